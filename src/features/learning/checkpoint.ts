@@ -13,7 +13,15 @@ import type { ClientContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { clipMiddle, withoutComments } from '../../core/util/text.ts';
 import { lineOf, proposeEdit, quotes, readIdentity, reviewConversation } from '../memory/index.ts';
-import { HOW_TO_WRITE, loadSubmit, named, type Outcome, quoteSkill, skillIndex, skillsFor } from '../skills/index.ts';
+import {
+  HOW_TO_WRITE,
+  loadSubmit,
+  named,
+  quoteSkill,
+  type SubmitResult,
+  skillIndex,
+  skillsFor,
+} from '../skills/index.ts';
 import { recordLearning } from './cases/record.ts';
 import { ASK_FOR_CORRECTIONS, CORRECTION, recordCorrections } from './corrections.ts';
 
@@ -48,10 +56,10 @@ const TRIGGERS = {
   feedback: 'feedback on a skill',
   asked: 'a person asked to learn it',
 };
-export type Occasion = keyof typeof TRIGGERS;
-type Learned = Outcome | { kind: 'nothing' | 'unchecked' };
+export type CheckpointReason = keyof typeof TRIGGERS;
+type Learned = SubmitResult | { kind: 'nothing' | 'unchecked' };
 
-function materialOf({ client }: ClientContext, conversation: Conversation, rows: HistoryRow[]): string {
+function inputOf({ client }: ClientContext, conversation: Conversation, rows: HistoryRow[]): string {
   const active = skillsFor(client, conversation);
   const used = conversation.skills.flatMap((name) => named(active, name) ?? []);
   const files = conversation.clientFacing ? (['voice.md'] as const) : (['voice.md', 'AGENTS.md'] as const);
@@ -74,18 +82,18 @@ async function proposeTastes(
   // Nobody asked for this card, so it must not take words out of a DM. The review keeps them in the person's profile.
   const staysHere = teamPlaces(client, conversation).every(({ channel }) => channel === conversation.channel);
   if (privateOwner(conversation.audience) && !staysHere) return;
-  const said = tastes.slice(0, MAX_TASTES).flatMap((taste) => {
+  const quoted = tastes.slice(0, MAX_TASTES).flatMap((taste) => {
     const row = rows.find(({ person, untrusted, text }) => person && !untrusted && quotes(text, taste.quote));
     return row && !quotes(readIdentity(client, taste.file), taste.line) ? [{ ...taste, row: row.id }] : [];
   });
   // One card a file, since approving one would make another stale.
-  for (const file of new Set(said.map((taste) => taste.file))) {
-    const all = said.filter((taste) => taste.file === file);
+  for (const file of new Set(quoted.map((taste) => taste.file))) {
+    const all = quoted.filter((taste) => taste.file === file);
     // Each remark is proposed once, whatever becomes of its card.
-    const unheard = client.commit(() =>
+    const newRows = client.commit(() =>
       [...new Set(all.map(({ row }) => row))].filter((row) => firstTime(client, `taste:${file}:${row}`)),
     );
-    const fresh = all.filter(({ row }) => unheard.includes(row));
+    const fresh = all.filter(({ row }) => newRows.includes(row));
     if (fresh.length === 0) continue;
     const edit = {
       file,
@@ -102,7 +110,7 @@ async function proposeTastes(
 export async function checkpoint(
   context: ClientContext,
   id: string,
-  occasion: Occasion,
+  reason: CheckpointReason,
   signal?: AbortSignal,
   hint = '',
 ): Promise<Learned> {
@@ -110,16 +118,16 @@ export async function checkpoint(
   const { client } = context;
   const conversation = getConversation(client, id);
   const rows = recentHistory(client, conversation, MAX_ROWS);
-  const unprompted = occasion !== 'asked';
+  const unprompted = reason !== 'asked';
   if (rows.length === 0 || (unprompted && client.settings.tools.propose_skill === 'forbid')) return { kind: 'nothing' };
   const sources = outsideSources({ client, conversation });
   const erased = erasures(client);
-  const wish = unprompted ? '' : `\nA person has asked for this conversation to be captured as a skill. ${hint}`;
-  let input = materialOf(context, conversation, rows);
+  const hintText = unprompted ? '' : `\nA person has asked for this conversation to be captured as a skill. ${hint}`;
+  let input = inputOf(context, conversation, rows);
   let learned: Learned = { kind: 'unchecked' };
 
   for (let tries = 0; tries < TRIES; tries++) {
-    const question = { task: TASK + wish, input, answer: ANSWER };
+    const question = { task: TASK + hintText, input, answer: ANSWER };
     const answer = await generateObject(context, { ...question, purpose: 'checkpoint', conversation: id, signal });
     if (!answer || erasures(client) !== erased) break;
     if (tries === 0) recordCorrections({ client, conversation }, answer.corrections, rows);
@@ -128,7 +136,7 @@ export async function checkpoint(
     if (erasures(client) !== erased) break;
     if (!answer.skill) return { kind: 'nothing' };
     learned = await submit(context, answer.skill, {
-      trigger: TRIGGERS[occasion],
+      trigger: TRIGGERS[reason],
       scope: conversation,
       origin: conversation,
       unprompted,

@@ -15,7 +15,7 @@ export const evolveSkillRequest = defineRequest({
   name: 'evolveSkill',
   input: chatInput,
   run: async (owner, input) =>
-    (await import('./commands/evolve.ts')).orderEvolution(skillsContextOf(owner, input), input.args, true).id,
+    (await import('./commands/evolve.ts')).startOrStopEvolution(skillsContextOf(owner, input), input.args, true).id,
 });
 
 export const followEvolutionRequest = defineRequest({
@@ -29,15 +29,15 @@ export const followEvolutionRequest = defineRequest({
 const evolveAndFollow = (invocation: Invocation) =>
   withChatInput(invocation, async (call, request) => {
     const id = await call(evolveSkillRequest, request);
-    for (let said = ''; ; await sleep(systemClock, SECOND)) {
+    for (let previous = ''; ; await sleep(systemClock, SECOND)) {
       const { ended, text } = await call(followEvolutionRequest, { ...request, args: id });
       const shown = invocation.render(text, { client: request.client });
       if (ended) {
         print(shown);
         return ended === 'failed' ? 1 : undefined;
       }
-      if (shown !== said) tell(shown);
-      said = shown;
+      if (shown !== previous) tell(shown);
+      previous = shown;
     }
   });
 

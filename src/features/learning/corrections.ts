@@ -46,11 +46,11 @@ export function recordCorrections(
   const all = exchangesIn(context);
   return corrections.flatMap(({ quote, contains, omits }) => {
     const row = rows.find(({ person, untrusted, text }) => person && !untrusted && quotes(text, quote));
-    const saidAt = all.findLastIndex(({ request }) => quotes(request, quote));
-    const corrected = all.slice(0, Math.max(saidAt, 0)).findLast((one) => skillsIn(context, one).length);
+    const correctionAt = all.findLastIndex(({ request }) => quotes(request, quote));
+    const corrected = all.slice(0, Math.max(correctionAt, 0)).findLast((one) => skillsIn(context, one).length);
     if (!row || !corrected) return [];
     // A check is only as sure as the person's own words.
-    const said = (words: string[]) => words.filter((word) => hasPhrase(row.text, word));
+    const quotedIn = (phrases: string[]) => phrases.filter((word) => hasPhrase(row.text, word));
     for (const skill of skillsIn(context, corrected)) {
       countCorrection(context, skill, row);
       const { checks: _, criteria = [], ...replay } = caseOf(context, skill, all, corrected);
@@ -58,7 +58,7 @@ export function recordCorrections(
         ...replay,
         regression: true,
         criteria: [...criteria, `A person corrected an earlier answer to this: ${row.text}`],
-        checks: { contains: said(contains), omits: said(omits) },
+        checks: { contains: quotedIn(contains), omits: quotedIn(omits) },
       });
     }
     return [row];

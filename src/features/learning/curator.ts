@@ -32,7 +32,7 @@ import { learningMessages } from './messages.ts';
 
 const MAX_PAIRS = 5;
 /** The share of their telling words that two skills must have in common to be worth the judge's time. */
-const LEAST_SHARE = 0.3;
+const MIN_SHARED_WORDS = 0.3;
 
 const TASK = `Compare two skills of one library. "overlap": they have the same job, and one merged skill would serve better. "conflict": the same request could load either, and they give opposite instructions. Otherwise "distinct"; sharing a subject is no overlap. Give the reason in one sentence.`;
 const ANSWER = z.object({ verdict: z.enum(['distinct', 'overlap', 'conflict']), reason: z.string() });
@@ -47,7 +47,7 @@ function keyOf(pair: Pair): string {
 }
 
 /** The likeliest first. A client's own skills are also compared with the shared ones, beside which they load. */
-function likePairs({ client }: ClientContext, library: Library): Pair[] {
+function similarPairs({ client }: ClientContext, library: Library): Pair[] {
   const findRecord = recordFinder(client);
   const entries = activeSkills(client).flatMap((skill): Entry[] => {
     const record = library.parent || !skill.own ? findRecord(skill) : undefined;
@@ -59,7 +59,7 @@ function likePairs({ client }: ClientContext, library: Library): Pair[] {
       if ((library.parent && !a.own && !b.own) || (a.record.author === 'bundled' && b.record.author === 'bundled'))
         continue;
       const share = (2 * [...a.words].filter((word) => b.words.has(word)).length) / (a.words.size + b.words.size);
-      if (share >= LEAST_SHARE) pairs.push({ pair: [a, b], share });
+      if (share >= MIN_SHARED_WORDS) pairs.push({ pair: [a, b], share });
     }
   }
   return pairs.sort((a, b) => b.share - a.share).map(({ pair }) => pair);
@@ -74,7 +74,7 @@ async function proposeMerge(
   places: ChatTarget[],
   signal?: AbortSignal,
 ): Promise<boolean> {
-  const { allNeeds, foldIn, rewrite } = await loadRewrite();
+  const { mergeNeeds, mergeInstruction, rewrite } = await loadRewrite();
   const weight = ({ record }: Entry) => (record.pinned ? 2e9 : 0) + (record.author === 'agent' ? 0 : 1e9) + record.uses;
   const [kept, folded] = pair.toSorted((a, b) => weight(b) - weight(a)) as Pair;
   const busy = openCandidates(library).some(({ name, merges }) =>
@@ -83,13 +83,13 @@ async function proposeMerge(
   const merged =
     busy || folded.record.pinned || kept.own !== folded.own
       ? undefined
-      : await rewrite(context, kept, foldIn(folded), { signal });
+      : await rewrite(context, kept, mergeInstruction(folded), { signal });
   if (!merged) return false;
   const keptFiles = readBundle(kept.folder);
   const foldedFiles = readBundle(folded.folder);
   const files = [...keptFiles, ...foldedFiles.filter((file) => !keptFiles.some((one) => one.path === file.path))];
   const audience = kept.metadata.audience ?? folded.metadata.audience;
-  const needs = allNeeds(kept.metadata.needs, folded.metadata.needs);
+  const needs = mergeNeeds(kept.metadata.needs, folded.metadata.needs);
   const bundle = withText(files, writeSkill(merged, textOf(keptFiles), { audience, needs }));
   const checks = { gates: [], duplicates: 'overlap', nearest: folded.name, reason, warnings: [] } satisfies Checks;
   const merges = { [folded.record.name]: folded.record.hash ?? '' };
@@ -112,15 +112,15 @@ export async function findOverlaps(
 ): Promise<Finding[]> {
   if (library.copy) return [];
   const { store, settings } = library;
-  const words = learningMessages[settings.language].curated;
+  const messages = learningMessages[settings.language].curated;
   const findings: Finding[] = [];
   let callsLeft = MAX_PAIRS;
   for (const holder of [library, library.parent]) if (holder) reconcile(holder);
-  for (const pair of likePairs(context, library)) {
+  for (const pair of similarPairs(context, library)) {
     const [a, b] = pair.map(({ name }) => `**${escapeMarkdown(name)}**`) as [string, string];
     const kept = ANSWER.safeParse(JSON.parse(getState(store, keyOf(pair)) ?? 'null')).data;
     if (!kept && callsLeft-- <= 0) {
-      if (callsLeft >= -MAX_PAIRS) findings.push({ line: words.unchecked(a, b), state: 'waiting' });
+      if (callsLeft >= -MAX_PAIRS) findings.push({ line: messages.unchecked(a, b), state: 'waiting' });
       continue;
     }
     const input = pair.map((skill) => `# Skill\n${quoteSkill(skill, 6000)}`).join('\n\n');
@@ -133,20 +133,20 @@ export async function findOverlaps(
       (await proposeMerge(context, library, pair, answer.reason, places, signal));
     if (signal?.aborted && !merging) break;
     if (!answer) {
-      findings.push({ line: words.unchecked(a, b), state: 'failed' });
+      findings.push({ line: messages.unchecked(a, b), state: 'failed' });
       callsLeft = 0;
       continue;
     }
     if (!kept) setState(store, keyOf(pair), JSON.stringify(answer));
     if (answer.verdict === 'distinct') continue;
-    const line = words[answer.verdict](a, b, escapeMarkdown(clip(answer.reason, 300)));
-    findings.push({ line: merging ? `${line} ${words.merge}` : line, state: kept ? 'known' : 'new' });
+    const line = messages[answer.verdict](a, b, escapeMarkdown(clip(answer.reason, 300)));
+    findings.push({ line: merging ? `${line} ${messages.merge}` : line, state: kept ? 'known' : 'new' });
   }
   return findings;
 }
 
 /** The night after a client has used skills. It says nothing when there is nothing new to say. */
-export async function curateByNight(context: ClientContext, signal: AbortSignal): Promise<void> {
+export async function curateNightly(context: ClientContext, signal: AbortSignal): Promise<void> {
   const { client } = context;
   for (const library of [client.library, client.library.parent]) {
     const { store, settings } = library;

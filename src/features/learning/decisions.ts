@@ -3,7 +3,7 @@ import { postedCards } from '../../core/decisions/cards.ts';
 import type { DecisionHooks } from '../../core/decisions/hooks.ts';
 import type { DecisionKind } from '../../core/decisions/kind.ts';
 import type { Draft } from '../schedules/index.ts';
-import { mayChange, withSkills } from '../skills/index.ts';
+import { mayChange, withSkillsContext } from '../skills/index.ts';
 import { addFeedback } from './outcomes/record.ts';
 
 const regressionCards = postedCards((topic) => topic.startsWith('setback:'));
@@ -17,7 +17,7 @@ export const regressionDecision: DecisionKind<Library> = {
   load: ({ client, subject }) => (/^\w+:o/.test(subject) ? client.library : client.library.parent),
   mayDecide: ({ client, by }, library) => mayChange(client, by.id, library),
   resolve: (press, library) =>
-    withSkills(press, async (context) =>
+    withSkillsContext(press, async (context) =>
       (await import('./outcomes/regression.ts')).pressRegression(context, library, press.subject),
     ),
 };
@@ -29,7 +29,7 @@ export const stopEvolutionDecision: DecisionKind<{ job: string }> = {
   load: ({ subject }) => ({ job: subject.split(':')[1] ?? '' }),
   mayDecide: ({ client, by }) => mayChange(client, by.id, client.library),
   resolve: (press, { job }) =>
-    withSkills(press, async (context) => (await import('./commands/evolve.ts')).pressStop(context, job)),
+    withSkillsContext(press, async (context) => (await import('./commands/evolve.ts')).pressStop(context, job)),
 };
 
 export const countDeclinedDraft: DecisionHooks['proposalDeclined'] = (client, { id, kind, payload }, by) => {

@@ -5,7 +5,7 @@ import type { FeatureHost } from '../../core/runtime/job.ts';
 import { runQueued } from '../../core/runtime/jobs.ts';
 import { shortId } from '../../core/util/ids.ts';
 import { evidenceFor } from '../skills/index.ts';
-import type { Occasion } from './checkpoint.ts';
+import type { CheckpointReason } from './checkpoint.ts';
 import { evolveSkillRequest, followEvolutionRequest, learningCli, testSkillRequest } from './cli-commands.ts';
 import { rateCommand } from './commands/rate.ts';
 import { learningData } from './data.ts';
@@ -48,8 +48,8 @@ export function learningFeature(): Feature {
         heldByPause: true,
         lowPriority: true,
         async run(context, subject, signal) {
-          const [conversation, occasion] = subject.split(':') as [string, Occasion];
-          await (await import('./checkpoint.ts')).checkpoint(context, conversation, occasion, signal);
+          const [conversation, reason] = subject.split(':') as [string, CheckpointReason];
+          await (await import('./checkpoint.ts')).checkpoint(context, conversation, reason, signal);
         },
       },
       {
@@ -57,7 +57,7 @@ export function learningFeature(): Feature {
         heldByPause: true,
         dependsOnAge: true,
         lowPriority: true,
-        run: async (context, _, signal) => (await import('./curator.ts')).curateByNight(context, signal),
+        run: async (context, _, signal) => (await import('./curator.ts')).curateNightly(context, signal),
       },
       {
         kind: 'trial',

@@ -10,12 +10,12 @@ import type { Run } from '../../core/store/runs.ts';
 import { clearTimer, setTimer } from '../../core/store/timers.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import { recordRun } from './cases/record.ts';
-import { noteSkills, weighLater } from './outcomes/record.ts';
+import { noteSkills, queueRegressionCheck } from './outcomes/record.ts';
 
 const EVERY_CALLS = 15;
 const COMPLEX_FROM_CALLS = 5;
 /** Feedback often comes in several messages. */
-const FEEDBACK_PAUSE = 30 * SECOND;
+const FEEDBACK_DELAY = 30 * SECOND;
 /** A DM goes on for months, and what is said this long after a skill was loaded is no longer about it. */
 const FEEDBACK_WITHIN_RUNS = 6;
 const PLEASANTRY =
@@ -47,10 +47,10 @@ function checkpointAfter(context: ConversationContext, run: Run): void {
   const now = client.clock.now();
   if (run.toolCalls >= COMPLEX_FROM_CALLS) {
     // This one reads all that they would.
-    for (const occasion of ['calls', 'feedback']) clearTimer(client, 'checkpoint', `${id}:${occasion}`);
+    for (const reason of ['calls', 'feedback']) clearTimer(client, 'checkpoint', `${id}:${reason}`);
     setTimer(client, 'checkpoint', `${id}:task`, now);
   } else if (run.followsSkill && mayBeFeedback(context))
-    setTimer(client, 'checkpoint', `${id}:feedback`, now + FEEDBACK_PAUSE);
+    setTimer(client, 'checkpoint', `${id}:feedback`, now + FEEDBACK_DELAY);
 }
 
 export const runHooks: Partial<AgentHooks> = {
@@ -70,7 +70,7 @@ export const runHooks: Partial<AgentHooks> = {
     }
   },
   runEnded(context, run, ending) {
-    weighLater(context.client, run);
+    queueRegressionCheck(context.client, run);
     if (ending?.state === 'done' && !context.conversation.brief) checkpointAfter(context, run);
   },
 };

@@ -23,7 +23,7 @@ export const MAX_BUNDLE = 20 * 2 ** 20;
 export const MAX_FILES = 1000;
 
 // Opening a skill in an editor, or running its script, must not make a new version of it.
-export const LITTER =
+export const IGNORED_FILES =
   /^(\.git|\.venv|\.DS_Store|__MACOSX|__pycache__|node_modules|Thumbs\.db|\.[_#].*|\..*\.sw[a-p]|.*~)$/;
 
 export const isCaseFile = (file: string): boolean => /^cases\/[^./][^/]*\.ya?ml$/i.test(file);
@@ -31,7 +31,7 @@ export const isCaseFile = (file: string): boolean => /^cases\/[^./][^/]*\.ya?ml$
 /** Links are left out, so nothing outside the folder is ever read as part of it. */
 export const filesIn = (folder: string, prefix = ''): string[] =>
   listFolder(folder)
-    .filter(({ name }) => !LITTER.test(name))
+    .filter(({ name }) => !IGNORED_FILES.test(name))
     .flatMap((entry) => {
       if (entry.isDirectory()) return filesIn(path.join(folder, entry.name), `${prefix}${entry.name}/`);
       return entry.isFile() || (!prefix && entry.name === SKILL_FILE && entry.isSymbolicLink())
@@ -81,16 +81,16 @@ export const withText = (bundle: Bundle, text: string): Bundle => [
 ];
 
 /** Writes the files into a hidden folder beside `near`, to be renamed into place whole. */
-export function writeAside(near: string, bundle: Bundle): string {
-  const aside = path.join(near, `.incoming-${newId()}`);
+export function writeTempFolder(parent: string, bundle: Bundle): string {
+  const folder = path.join(parent, `.incoming-${newId()}`);
   for (const file of bundle) {
-    const target = path.resolve(aside, file.path);
-    if (!target.startsWith(aside + path.sep)) throw new UserError(`The path ${file.path} leaves the skill's folder.`);
+    const target = path.resolve(folder, file.path);
+    if (!target.startsWith(folder + path.sep)) throw new UserError(`The path ${file.path} leaves the skill's folder.`);
     fs.mkdirSync(path.dirname(target), { recursive: true });
     fs.writeFileSync(target, file.bytes, { mode: file.executable ? 0o755 : 0o644, flush: true });
   }
-  syncFolder(aside);
-  return aside;
+  syncFolder(folder);
+  return folder;
 }
 
 /** Renames a folder to `name` under `parent`, or to the next free `name-2`, `name-3`. Returns the name that it got. */

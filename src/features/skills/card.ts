@@ -72,30 +72,30 @@ export function evidenceFor(library: Library, candidate: Candidate): Evidence | 
 }
 
 function permissionLines(library: Library, before: Bundle, after: Bundle, body: string): (string | false)[] {
-  const words = messagesOf(library);
+  const messages = messagesOf(library);
   const listed = (permissions: Permission[]) =>
-    permissions.map((permission) => words.permission[permission]).join(', ');
+    permissions.map((permission) => messages.permission[permission]).join(', ');
   const [had, has] = [permissionsOf(before, textOf(before)), permissionsOf(after, textOf(after))];
   const added = has.filter((permission) => !had.includes(permission));
   const declared = oneLine(sectionsOf(body)['Side effects'] ?? '');
   return [
-    has.length ? words.permissions(listed(has)) : words.noPermissions,
-    before.length > 0 && added.length > 0 && words.addsPermissions(listed(added)),
-    declared !== '' && words.declares(escapeMarkdown(clip(declared, 200))),
+    has.length ? messages.permissions(listed(has)) : messages.noPermissions,
+    before.length > 0 && added.length > 0 && messages.addsPermissions(listed(added)),
+    declared !== '' && messages.declares(escapeMarkdown(clip(declared, 200))),
   ];
 }
 
 function checkLines(library: Library, { name, checks, source }: Candidate): string {
-  const words = messagesOf(library);
+  const messages = messagesOf(library);
   const lines = [
-    checks.gates.length === 0 && !name.startsWith('core/') && words.gatesPassed,
-    words.duplicates[checks.duplicates],
-    checks.leaks && words.leaks[checks.leaks],
-    source && words.source(escapeMarkdown(source.location), shortHash(source.pin)),
-    checks.outside && words.afterOutside,
-    ...[...checks.gates, ...checks.warnings].map((text) => words.warning(escapeMarkdown(clip(text, 300)))),
+    checks.gates.length === 0 && !name.startsWith('core/') && messages.gatesPassed,
+    messages.duplicates[checks.duplicates],
+    checks.leaks && messages.leaks[checks.leaks],
+    source && messages.source(escapeMarkdown(source.location), shortHash(source.pin)),
+    checks.outside && messages.afterOutside,
+    ...[...checks.gates, ...checks.warnings].map((text) => messages.warning(escapeMarkdown(clip(text, 300)))),
   ];
-  return [words.checked, ...lines.filter(Boolean).map((line) => `- ${line}`)].join('\n');
+  return [messages.checked, ...lines.filter(Boolean).map((line) => `- ${line}`)].join('\n');
 }
 
 /** `whole` leaves the diff uncut, for a terminal. */
@@ -105,31 +105,31 @@ export function describeCandidate(
   whole = false,
   reader?: Reader,
 ): { text: string; diff: string } {
-  const words = messagesOf(library);
+  const messages = messagesOf(library);
   const { name, checks, merges } = candidate;
   const [{ bundle: before, hides }, after] = [baseOf(library, candidate), versionOf(library, candidate.hash)];
   const skill = parseBundle(after, name);
   const diff = bundleDiff(before, after);
   const count = (mark: string) => diff.split('\n').filter((line) => line.startsWith(mark)).length;
   const difference = [
-    before.length > 0 && words.lines(count('+'), count('-')),
-    checks.nearest && checks.nearest !== name && words.nearest(escapeMarkdown(checks.nearest)),
+    before.length > 0 && messages.lines(count('+'), count('-')),
+    checks.nearest && checks.nearest !== name && messages.nearest(escapeMarkdown(checks.nearest)),
     checks.reason && escapeMarkdown(clip(checks.reason, 300)),
-    merges && words.merges(escapeMarkdown(Object.keys(merges).join(', '))),
+    merges && messages.merges(escapeMarkdown(Object.keys(merges).join(', '))),
   ].filter(Boolean);
   const reach = library.parent
-    ? [words.forOne(escapeMarkdown(library.label)), words.own[checks.own ?? ''], hides && words.hidesShared]
-    : [words.forAll];
+    ? [messages.forOne(escapeMarkdown(library.label)), messages.own[checks.own ?? ''], hides && messages.hidesShared]
+    : [messages.forAll];
   const cut = !whole && diff.length > MAX_INLINE;
   const blocks = [
-    `**${before.length ? words.upgrade : words.newSkill}: ${escapeMarkdown(name)}** · ${shortId(candidate)}`,
+    `**${before.length ? messages.upgrade : messages.newSkill}: ${escapeMarkdown(name)}** · ${shortId(candidate)}`,
     escapeMarkdown(clip(skill.description, 300)),
     reach.filter(Boolean).join(' '),
-    words.differs(
-      difference.join(' ') || (checks.duplicates === 'unchecked' ? words.notCompared : words.nothingLikeIt),
+    messages.differs(
+      difference.join(' ') || (checks.duplicates === 'unchecked' ? messages.notCompared : messages.nothingLikeIt),
     ),
     fenced(cut ? clip(diff, MAX_INLINE) : diff, 'diff'),
-    cut && words.attached,
+    cut && messages.attached,
     permissionLines(library, before, after, skill.body).filter(Boolean).join(' '),
     checkLines(library, candidate),
     ...library.features.collect('candidateSections').map((section) => section(library, candidate, reader)),
@@ -138,16 +138,16 @@ export function describeCandidate(
 }
 
 export function buttonsOf(library: Library, candidate: Candidate): OutboxMessage['buttons'] {
-  const words = messagesOf(library);
+  const messages = messagesOf(library);
   const on = (verb: string) => actionOn(library, candidate, verb);
   return [
     // Another action, so that a double click is not two presses.
     candidate.warned
-      ? { label: words.trial.promoteAnyway, action: on('overrule'), style: 'danger' }
-      : { label: words.promote, action: on('promote'), style: 'primary' },
-    { label: words.edit, action: on('edit'), ask: words.askEdit },
-    { label: words.reject, action: on('reject'), style: 'danger' },
-    { label: words.defer, action: on('defer') },
+      ? { label: messages.trial.promoteAnyway, action: on('overrule'), style: 'danger' }
+      : { label: messages.promote, action: on('promote'), style: 'primary' },
+    { label: messages.edit, action: on('edit'), ask: messages.askEdit },
+    { label: messages.reject, action: on('reject'), style: 'danger' },
+    { label: messages.defer, action: on('defer') },
   ];
 }
 
@@ -187,10 +187,10 @@ export function closeCard(
   state: Exclude<Candidate['state'], 'staged'>,
   how?: string,
 ): void {
-  const words = messagesOf(library);
-  const title = `**${words.state[state]}: ${escapeMarkdown(candidate.name)}** · ${shortId(candidate)} · ${shortHash(candidate.hash)}`;
+  const messages = messagesOf(library);
+  const title = `**${messages.state[state]}: ${escapeMarkdown(candidate.name)}** · ${shortId(candidate)} · ${shortHash(candidate.hash)}`;
   const text = [title, how].filter(Boolean).join('\n\n');
-  const buttons = [{ label: words.reopen, action: actionOn(library, candidate, 'reopen') }];
+  const buttons = [{ label: messages.reopen, action: actionOn(library, candidate, 'reopen') }];
   if (state === 'deferred') reviseCard(library.store, candidate.id, { text, buttons }, 'open');
   else reviseCard(library.store, candidate.id, { text }, 'final');
 }

@@ -7,14 +7,14 @@ import type { Library } from '../../core/clients/client.ts';
 import { searchCatalog } from '../../core/search/catalog/search.ts';
 import type { Search } from '../../core/search/search.ts';
 import { likenessTo, NEAR_COPY } from '../../core/util/similarity.ts';
+import { mayUse } from './access.ts';
 import { parseBundle } from './bundle.ts';
 import { type ParsedSkill, quoteSkill, type SkillText } from './format.ts';
 import { versionOf } from './ledger.ts';
 import { activeSkills } from './library.ts';
 import { candidatesIn } from './staging.ts';
-import { mayUse } from './visibility.ts';
 
-export interface Known extends SkillText {
+export interface KnownSkill extends SkillText {
   state: 'active' | 'staged' | 'rejected';
   library: Library;
   metadata: Record<string, string>;
@@ -25,14 +25,14 @@ export type Checker = ModelCaller & { search: Search };
 export const CANDIDATES_JUDGED = 8;
 
 /** Everything that this client could already have, or has turned down. Never another client's skills or candidates. */
-export function knownSkills({ client }: ModelCaller, scope: Scope): Known[] {
+export function knownSkills({ client }: ModelCaller, scope: Scope): KnownSkill[] {
   const { library } = client;
   const known = (
     name: string,
     skill: Omit<ParsedSkill, 'warnings'>,
-    state: Known['state'],
+    state: KnownSkill['state'],
     library: Library,
-  ): Known => {
+  ): KnownSkill => {
     const { description, body, metadata } = skill;
     return { name, description, body, metadata, state, library };
   };
@@ -51,14 +51,14 @@ export function knownSkills({ client }: ModelCaller, scope: Scope): Known[] {
   );
 }
 
-export const sameText = (a: SkillText, b: SkillText): boolean =>
+export const isSameText = (a: SkillText, b: SkillText): boolean =>
   a.body.trim() === b.body.trim() && a.description === b.description;
 
 /** A revision is a copy only if it is the very same text, since one changed word can be the whole point. */
-export function nearCopy(draft: SkillText, known: Known[], revises: boolean): Known | undefined {
+export function nearCopy(draft: SkillText, known: KnownSkill[], revises: boolean): KnownSkill | undefined {
   const likeness = likenessTo(draft.body);
   return known.find((one) =>
-    revises ? one.name === draft.name && sameText(one, draft) : likeness(one.body) >= NEAR_COPY,
+    revises ? one.name === draft.name && isSameText(one, draft) : likeness(one.body) >= NEAR_COPY,
   );
 }
 
@@ -78,14 +78,14 @@ const ANSWER = z.object({
 
 /** Undefined if the judge failed. `verdict` is undefined if the judge named a skill that it was not shown. */
 export async function judgeDraft(
-  asker: Checker,
+  caller: Checker,
   draft: SkillText,
-  live: Known | undefined,
-  others: Known[],
-  aside: ObjectRequest,
+  live: KnownSkill | undefined,
+  others: KnownSkill[],
+  charge: ObjectRequest,
 ) {
   const likeliest = await searchCatalog(others, `${draft.name}: ${draft.description}`, {
-    embedder: asker.search.embedder,
+    embedder: caller.search.embedder,
     limit: CANDIDATES_JUDGED,
   });
   const input = [
@@ -93,8 +93,8 @@ export async function judgeDraft(
     ...(live ? [`# Live version\n${quoteSkill(live)}`] : []),
     ...likeliest.map((one) => `# Existing (${one.state})\n${quoteSkill(one, live ? undefined : 2500)}`),
   ].join('\n\n');
-  const answer = await generateObject(asker, {
-    ...aside,
+  const answer = await generateObject(caller, {
+    ...charge,
     role: 'judge',
     purpose: 'skill check',
     task: TASK,

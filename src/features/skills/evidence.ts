@@ -66,7 +66,7 @@ export const scoreOf = (evidence: Pick<Evidence, 'results'>) =>
 export const lossesIn = (evidence: Evidence | undefined): number =>
   evidence ? resultsWith(evidence, 'loss').length : 0;
 
-export function evidenceInBrief(evidence: Evidence | undefined): string {
+export function summarizeEvidence(evidence: Evidence | undefined): string {
   if (!evidence || checkedResults(evidence).length === 0) return 'trial: not checked';
   const [won, tied, lost] = scoreOf(evidence);
   const whole =

@@ -1,15 +1,15 @@
 import type { Feature } from '../../core/feature.ts';
 import { SECOND } from '../../core/util/clock.ts';
+import { isMisplacedCard } from './access.ts';
 import { patchSkillRequest, skillsCli, skillsRequest } from './cli-commands.ts';
 import { candidateDecision, skillsCommand } from './commands/register.ts';
 import { skillsData } from './data.ts';
 import { skillIndex } from './listing.ts';
 import { recoverLibraries } from './live-folders.ts';
 import { skillTools } from './tools.ts';
-import { isMisplacedCard } from './visibility.ts';
 
 export function skillsFeature(): Feature {
-  let tendLibraries: (() => void) | undefined;
+  let runUpkeep: (() => void) | undefined;
   return {
     name: 'skills',
     doctor: async (context) => (await import('./cli/check.ts')).skillFindings(context),
@@ -37,8 +37,8 @@ export function skillsFeature(): Feature {
         everyMs: 30 * SECOND,
         firstAfterMs: SECOND,
         async run({ app, log, closing }) {
-          tendLibraries ??= (await import('./maintenance.ts')).libraryTender(app, log);
-          if (!closing.aborted) tendLibraries();
+          runUpkeep ??= (await import('./maintenance.ts')).createUpkeepTask(app, log);
+          if (!closing.aborted) runUpkeep();
         },
       },
     ],

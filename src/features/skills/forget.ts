@@ -15,7 +15,7 @@ import { eventsOf, versionOf } from './ledger.ts';
 import { skillsFor } from './library.ts';
 import { openCandidates } from './staging.ts';
 
-const messages = defineMessages(
+const forgetMessages = defineMessages(
   {
     skillsLeft: (names: string) => `Not erased, because they are skills: ${names}. Have them edited or archived.`,
     candidatesLeft: (names: string) => `Not erased, because they are candidate skills: ${names}. Have them rejected.`,
@@ -64,13 +64,13 @@ async function findSkills(client: Client, matcher: Matcher, scope: Scope): Promi
 
 export const forget: ForgetPart = {
   async preview({ client, matcher }, { scope }) {
-    const words = messages[client.settings.language];
+    const messages = forgetMessages[client.settings.language];
     const { live, candidates, past } = await findSkills(client, matcher, scope);
     return () => ({
       left: [
-        aboutNames(client, words.skillsLeft, live),
-        aboutNames(client, words.candidatesLeft, candidates),
-        aboutNames(client, words.pastSkillsLeft, past),
+        aboutNames(client, messages.skillsLeft, live),
+        aboutNames(client, messages.candidatesLeft, candidates),
+        aboutNames(client, messages.pastSkillsLeft, past),
       ],
     });
   },

@@ -17,7 +17,7 @@ export type SkillText = Pick<ParsedSkill, 'name' | 'description' | 'body'>;
 type Fields = Record<string, unknown>;
 
 const KNOWN_KEYS = new Set(['name', 'description', 'license', 'compatibility', 'metadata', 'allowed-tools']);
-const LONGEST = { name: 64, description: 1024 };
+const MAX_LENGTH = { name: 64, description: 1024 };
 const KEY_LINE = /^([A-Za-z][\w-]*)[ \t]*[:：]/;
 
 const isFields = (value: unknown): value is Fields => !!value && typeof value === 'object' && !Array.isArray(value);
@@ -93,16 +93,16 @@ export function parseSkill(text: string, folderName: string): ParsedSkill {
   const name = written || folderName;
   if (!written) warnings.push('It has no name, so its folder name is used.');
   if (name !== folderName) warnings.push(`Its name differs from its folder name, "${folderName}".`);
-  if (name.length > LONGEST.name || !/^[\p{Ll}\p{Lo}\d]+(-[\p{Ll}\p{Lo}\d]+)*$/u.test(name)) {
-    warnings.push(`Its name should be at most ${LONGEST.name} lowercase letters, digits and single hyphens.`);
+  if (name.length > MAX_LENGTH.name || !/^[\p{Ll}\p{Lo}\d]+(-[\p{Ll}\p{Lo}\d]+)*$/u.test(name)) {
+    warnings.push(`Its name should be at most ${MAX_LENGTH.name} lowercase letters, digits and single hyphens.`);
   }
 
   const described = asText(fields.description);
   const description = described || summaryOf(body);
   if (!description) throw new UserError('It has no description and no instructions.');
   if (!described) warnings.push('It has no description, so its opening words are used.');
-  if (description.length > LONGEST.description) {
-    warnings.push(`Its description is longer than ${LONGEST.description} characters.`);
+  if (description.length > MAX_LENGTH.description) {
+    warnings.push(`Its description is longer than ${MAX_LENGTH.description} characters.`);
   }
 
   const unknown = Object.keys(fields).filter((key) => !KNOWN_KEYS.has(key));

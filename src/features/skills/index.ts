@@ -1,5 +1,6 @@
 import type { SkillsContext } from './commands/context.ts';
 
+export { cardPlaces, hasNoClient, mayChange, mayUse } from './access.ts';
 export {
   type Bundle,
   gitHash,
@@ -14,7 +15,6 @@ export {
   withText,
 } from './bundle.ts';
 export { baseOf, bundleDiff, type Candidate, cardOf, evidenceFor, type Reader } from './card.ts';
-export { preloadSkill, sandboxPath } from './chain.ts';
 export { skillsContextOf } from './cli-commands.ts';
 export {
   bullets,
@@ -23,12 +23,12 @@ export {
   hasClientLibrary,
   locate,
   messagesOf,
-  requireSay,
+  requireWritable,
   type SkillsContext,
   type Subcommand,
   visibleSkills,
 } from './commands/context.ts';
-export { withSkills } from './commands/register.ts';
+export { withSkillsContext } from './commands/register.ts';
 export {
   type CaseResult,
   checkedResults,
@@ -60,11 +60,11 @@ export { activeSkills, brokenSkills, named, type Skill, skillsFor } from './libr
 export { skillIndex } from './listing.ts';
 export { skillMessages } from './messages.ts';
 export { reconcile } from './reconcile.ts';
+export { preloadSkill, sandboxPath } from './render.ts';
 export { applyLedger, blobsOf, type LedgerCopy, ledgerCopy, ledgerStamp, takeLibraryChange } from './replica.ts';
 export { candidatesIn, gatesOf, openCandidates, stage, updateCandidate, verdictsInBrief } from './staging.ts';
-export type { Outcome } from './submit.ts';
-export { type Checks, type Failure, type Lineage, skillCandidates } from './tables.ts';
-export { cardPlaces, fromNoClient, mayChange, mayUse } from './visibility.ts';
+export type { SubmitResult } from './submit.ts';
+export { type Checks, type Lineage, skillCandidates, type VariantFailure } from './tables.ts';
 
 // Every start loads this file, so the parts that only commands and background work need are loaded on first use.
 export const loadLifecycle = () => import('./lifecycle.ts');

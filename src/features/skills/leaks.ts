@@ -49,7 +49,7 @@ const distinctiveIn = (text: string): string[] =>
   [...(text.match(DISTINCTIVE) ?? []), ...chineseNames(text)].filter((word) => !COMMONPLACE.test(word));
 
 /** In this very case, so that "will" is not Will. */
-const holds = (text: string, word: string): boolean => text.includes(word) && hasPhrase(text, word);
+const hasExactWord = (text: string, word: string): boolean => text.includes(word) && hasPhrase(text, word);
 
 /** People shorten names: Jane for Jane Doe, 星河 for 星河科技有限公司. */
 const partsOf = (name: string): string[] =>
@@ -58,20 +58,20 @@ const partsOf = (name: string): string[] =>
   );
 
 /** "At the end of the" tells nothing. */
-const tells = (phrase: string): boolean => /\p{Script=Han}/u.test(phrase) || subjectWords(phrase).size >= 3;
+const isSpecific = (phrase: string): boolean => /\p{Script=Han}/u.test(phrase) || subjectWords(phrase).size >= 3;
 
 /** What the live version already says, in `known`, is nobody's secret. The first line of `text` is the skill's name. */
-export function leakIn(text: string, known: string, particulars: SensitiveTerms): Leak | undefined {
-  const { client, people, facts, conversation } = particulars;
+export function leakIn(text: string, known: string, terms: SensitiveTerms): Leak | undefined {
+  const { client, people, facts, conversation } = terms;
   const isNew = (found: string) => !hasPhrase(known, found);
   const [slug = ''] = text.split('\n', 1);
-  const written = (word: string) => (holds(text, word) || hasPhrase(slug, word)) && isNew(word);
+  const written = (word: string) => (hasExactWord(text, word) || hasPhrase(slug, word)) && isNew(word);
   const sharesPhrase = (sources: string[], length: number) => {
     const [sharedWith, old] = [sharedPhrases(text, length), phrasesOf(known, length)];
-    return sources.some((source) => sharedWith(source).some((phrase) => !old.has(phrase) && tells(phrase)));
+    return sources.some((source) => sharedWith(source).some((phrase) => !old.has(phrase) && isSpecific(phrase)));
   };
   const inAny = (sources: string[]) => (found: string) =>
-    isNew(found) && sources.some((source) => holds(source, found));
+    isNew(found) && sources.some((source) => hasExactWord(source, found));
   if (client.some((name) => hasPhrase(text, name) && isNew(name))) return 'name';
   if ([...client, ...people].flatMap(partsOf).some(written)) return 'name';
   const contacts = [...(text.match(CONTACT) ?? []), ...(text.match(LINK) ?? [])];
@@ -82,5 +82,7 @@ export function leakIn(text: string, known: string, particulars: SensitiveTerms)
 }
 
 /** A name or figure that was only said may be a client's or a well-known product's. Only the judge can tell which. */
-export const echoes = (text: string, known: string, { conversation }: SensitiveTerms): boolean =>
-  distinctiveIn(text).some((word) => !hasPhrase(known, word) && conversation.some((said) => holds(said, word)));
+export const repeatsDistinctiveWord = (text: string, known: string, { conversation }: SensitiveTerms): boolean =>
+  distinctiveIn(text).some(
+    (word) => !hasPhrase(known, word) && conversation.some((message) => hasExactWord(message, word)),
+  );

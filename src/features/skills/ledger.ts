@@ -21,7 +21,7 @@ export const liveFolder = ({ folder }: { folder: string }, name: string): string
 export const datedName = ({ store, settings }: Library, name: string, what: string): string =>
   `${name.replace('/', '-')}-${what}-${localDate(store.clock.now(), settings.timezone)}`;
 
-export function keepVersion({ store }: Library, bundle: Bundle): string {
+export function saveVersion({ store }: Library, bundle: Bundle): string {
   const hash = hashOf(bundle);
   const files = bundle.map(({ path, bytes, executable }) => {
     const blob = sha256(bytes);

@@ -79,10 +79,10 @@ function readLibrary(base: string | undefined, own: boolean): { skills: Skill[];
 
   const broken: Broken[] = readings.filter((reading) => 'reason' in reading);
   // A copied folder keeps the name in its header. The skill in the folder of that name is the original.
-  const misfiled = (skill: Skill) => Number(keyOf(skill.name) !== folderKey(skill));
+  const isCopy = (skill: Skill) => Number(keyOf(skill.name) !== folderKey(skill));
   const loaded = readings.flatMap((reading) => ('skill' in reading ? [reading.skill] : []));
   const byName = new Map<string, Skill>();
-  for (const skill of loaded.sort((a, b) => misfiled(a) - misfiled(b))) {
+  for (const skill of loaded.sort((a, b) => isCopy(a) - isCopy(b))) {
     const first = byName.get(keyOf(skill.name));
     if (first)
       broken.push({ folder: skill.folder, reason: `The skill in ${path.basename(first.folder)} has the same name.` });
@@ -107,13 +107,13 @@ export const brokenSkills = (client: Owner): { path: string; reason: string }[] 
   }));
 
 /** The client's own people get no skill that is marked for the team, or that names another client. */
-export const suits = (client: Client, { clientFacing }: Scope, skill: Omit<ParsedSkill, 'warnings'>): boolean =>
+export const isAllowedIn = (client: Client, { clientFacing }: Scope, skill: Omit<ParsedSkill, 'warnings'>): boolean =>
   !clientFacing ||
   (skill.metadata.audience?.trim().toLowerCase() !== 'team' &&
     !client.namesAnotherClient(`${skill.name}\n${skill.description}\n${skill.body}`));
 
 export const skillsFor = (client: Client, scope: Scope): Skill[] =>
-  activeSkills(client).filter((skill) => suits(client, scope, skill));
+  activeSkills(client).filter((skill) => isAllowedIn(client, scope, skill));
 
 /** By its name or its folder's, in any letter case. */
 export function named(skills: Skill[], written: string): Skill | undefined {

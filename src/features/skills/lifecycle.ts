@@ -12,10 +12,10 @@ import { addEvent, liveVersions, type NewEvent, recordOf, type SkillEvent, updat
 import { changeLive } from './live-folders.ts';
 import { skillMessages } from './messages.ts';
 import {
-  askForTrial,
+  dismissCandidate,
   gatesOf,
   isOutdated,
-  setAside,
+  queueTrial,
   stage,
   stagedFolder,
   updateCandidate,
@@ -57,7 +57,12 @@ export function stagedFiles(library: Library, candidate: Candidate): Bundle {
 }
 
 /** A new candidate and card in its place, if its files or the live skill have changed. */
-export function renew(library: Library, candidate: Candidate, by: Sender, places: ChatTarget[]): Candidate | undefined {
+export function restageIfChanged(
+  library: Library,
+  candidate: Candidate,
+  by: Sender,
+  places: ChatTarget[],
+): Candidate | undefined {
   const onDisk = stagedFiles(library, candidate);
   const edited = hashOf(onDisk) !== candidate.hash;
   if (!edited && !isOutdated(library, candidate)) return undefined;
@@ -78,12 +83,12 @@ export function promote(
   anyway = false,
 ): number {
   const { name, hash, author, source, trigger } = candidate;
-  if (renew(library, candidate, by, places)) throw new UserError(messagesOf(library).changed);
+  if (restageIfChanged(library, candidate, by, places)) throw new UserError(messagesOf(library).changed);
   // A client's first own version was tried against the shared one, which can change under it.
   if (candidate.evidence && !evidenceFor(library, candidate)) {
     library.store.commit(() => {
       updateCandidate(library, candidate, { warned: false });
-      sendCard(library, askForTrial(library, { ...candidate, warned: false }), places);
+      sendCard(library, queueTrial(library, { ...candidate, warned: false }), places);
     });
     throw new UserError(messagesOf(library).trial.lapsed);
   }
@@ -112,17 +117,17 @@ export function promote(
 }
 
 export function reject(library: Library, candidate: Candidate, by: Sender, why?: string): void {
-  setAside(library, candidate, 'rejected', by.id, why, decidedBy(library, by));
+  dismissCandidate(library, candidate, 'rejected', by.id, why, decidedBy(library, by));
   writeAuditLog(library);
 }
 
-const LAPSES = { unanswered: 'no answer in time', outdated: 'the live skill changed' };
+const DEFER_REASONS = { unanswered: 'no answer in time', outdated: 'the live skill changed' };
 
 /** It stays in staging, and nobody is reminded. A person defers it, or its card lapses. */
-export function defer(library: Library, candidate: Candidate, cause: Sender | keyof typeof LAPSES): void {
+export function defer(library: Library, candidate: Candidate, cause: Sender | keyof typeof DEFER_REASONS): void {
   const [by, why, how] =
     typeof cause === 'string'
-      ? ['curator', LAPSES[cause], messagesOf(library)[cause]]
+      ? ['curator', DEFER_REASONS[cause], messagesOf(library)[cause]]
       : [cause.id, undefined, decidedBy(library, cause)];
   library.store.commit(() => {
     updateCandidate(library, candidate, { state: 'deferred' });
@@ -141,30 +146,32 @@ export function rollback(
   version: string | undefined,
   by: Sender,
   why?: string,
-  alongside?: () => void,
+  inTransaction?: () => void,
 ): string {
-  const words = messagesOf(library);
+  const messages = messagesOf(library);
   const versions = liveVersions(library, name);
   const live = recordOf(library, name)?.hash;
-  const arrival = versions.find(
+  const wentLive = versions.find(
     ({ hash, action }) => hash === live && action !== 'rolled-back' && action !== 'restored',
   );
   // With nothing live, or nothing live just before it, the last version that was.
   const target = versions.find(({ id, hash }) => {
     if (version) return hash?.startsWith(version);
-    return arrival?.previous ? hash === arrival.previous : hash !== live && id < (arrival?.id ?? Infinity);
+    return wentLive?.previous ? hash === wentLive.previous : hash !== live && id < (wentLive?.id ?? Infinity);
   });
   if (!target?.hash)
-    throw new UserError(version ? words.noSuchVersion(escapeMarkdown(name)) : words.noEarlier(escapeMarkdown(name)));
-  if (target.hash === live) throw new UserError(words.alreadyLive(`${escapeMarkdown(name)} ${version}`));
-  const merged = (arrival?.others ?? [])
+    throw new UserError(
+      version ? messages.noSuchVersion(escapeMarkdown(name)) : messages.noEarlier(escapeMarkdown(name)),
+    );
+  if (target.hash === live) throw new UserError(messages.alreadyLive(`${escapeMarkdown(name)} ${version}`));
+  const merged = (wentLive?.others ?? [])
     .filter((other) => !recordOf(library, other)?.hash)
     .flatMap((other) => liveVersions(library, other).slice(0, 1));
   const events: NewEvent[] = [
     { action: 'rolled-back', ...versionIn(target), by: by.id, why },
     ...merged.map((event): NewEvent => ({ action: 'restored', ...versionIn(event), by: by.id, why: 'merge undone' })),
   ];
-  changeLive(library, events, undefined, alongside);
+  changeLive(library, events, undefined, inTransaction);
   return target.hash;
 }
 

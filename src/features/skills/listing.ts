@@ -12,7 +12,7 @@ const lineOf = ({ name, description }: Skill): string =>
   `- ${clip(name, 64)}: ${clip(oneLine(description), DESCRIPTION_CHARS)}`;
 
 /** Pinned skills, then the client's own, then those used most lately. Whole days keep the order steady. */
-function byClaim(client: Client, skills: Skill[]): Skill[] {
+function byPriority(client: Client, skills: Skill[]): Skill[] {
   const findRecord = recordFinder(client);
   const priority = (skill: Skill) => {
     const record = findRecord(skill);
@@ -36,5 +36,5 @@ export function skillIndex(client: Client, scope: Scope): string[] {
   const all = fitting(skills);
   return all.length === skills.length
     ? all
-    : [...fitting(byClaim(client, skills)), 'There are more: try find_skill before any sizeable task.'];
+    : [...fitting(byPriority(client, skills)), 'There are more: try find_skill before any sizeable task.'];
 }

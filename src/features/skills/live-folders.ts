@@ -9,7 +9,7 @@ import { getState, setState } from '../../core/store/state.ts';
 import { listFolder } from '../../core/util/files.ts';
 import type { Log } from '../../core/util/log.ts';
 import { writeAuditLog } from './audit-log.ts';
-import { filesIn, hashOf, moveInto, readBundle, stampOf, writeAside } from './bundle.ts';
+import { filesIn, hashOf, moveInto, readBundle, stampOf, writeTempFolder } from './bundle.ts';
 import { addEvent, datedName, liveFolder, type NewEvent, recordOf, updateRecord, versionOf } from './ledger.ts';
 
 const UNFINISHED = 'skill-moves';
@@ -20,7 +20,7 @@ interface Moves {
   staged?: string;
 }
 
-function holds(folder: string, hash: string | null): boolean {
+function matchesHash(folder: string, hash: string | null): boolean {
   try {
     return hashOf(readBundle(folder)) === hash;
   } catch {
@@ -35,19 +35,19 @@ function clearStaged(library: Library, staged: string, hash: string | null): voi
   if (!stat) return;
   const copied =
     stat.isDirectory() &&
-    holds(folder, hash) &&
+    matchesHash(folder, hash) &&
     fs.readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => !entry.isDirectory()).length ===
       filesIn(folder).length;
   if (copied) fs.rmSync(folder, { recursive: true });
   else moveInto(folder, path.join(library.folder, 'promoted'), staged);
 }
 
-function followLedger(library: Library, name: string): void {
+function syncFolderToLedger(library: Library, name: string): void {
   const live = liveFolder(library, name);
   const hash = recordOf(library, name)?.hash ?? null;
   const present = fs.lstatSync(live, { throwIfNoEntry: false });
-  if (!holds(live, hash)) {
-    const incoming = hash && writeAside(library.folder, versionOf(library, hash));
+  if (!matchesHash(live, hash)) {
+    const incoming = hash && writeTempFolder(library.folder, versionOf(library, hash));
     if (present)
       moveInto(live, path.join(library.folder, 'promoted'), datedName(library, name, hash ? 'retired' : 'archived'));
     if (incoming) moveInto(incoming, path.dirname(live), path.basename(live));
@@ -62,7 +62,7 @@ export function finishMoves(library: Library): void {
   const { names, staged }: Moves = JSON.parse(unfinished);
   const halfWritten = listFolder(folder).filter(({ name }) => name.startsWith('.incoming-'));
   for (const { name } of halfWritten) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
-  for (const name of names) followLedger(library, name);
+  for (const name of names) syncFolderToLedger(library, name);
   if (staged) clearStaged(library, staged, recordOf(library, names[0] ?? '')?.hash ?? null);
   try {
     writeAuditLog(library);
@@ -73,7 +73,7 @@ export function finishMoves(library: Library): void {
 }
 
 /** Each event's `hash` becomes its skill's live version, or none does. `alongside` commits with them. */
-export function changeLive(library: Library, events: NewEvent[], staged?: string, alongside?: () => void): void {
+export function changeLive(library: Library, events: NewEvent[], staged?: string, inTransaction?: () => void): void {
   const { store } = library;
   if (store.db.$client.inTransaction) throw new Error('The ledger must commit before any folder moves');
   // A folder that cannot be read is not in the ledger, so no card or diff has shown what would be replaced.
@@ -81,7 +81,7 @@ export function changeLive(library: Library, events: NewEvent[], staged?: string
   store.commit(() => {
     for (const event of events) addEvent(library, { ...event, previous: recordOf(library, event.name)?.hash });
     setState(store, UNFINISHED, JSON.stringify({ names: events.map(({ name }) => name), staged } satisfies Moves));
-    alongside?.();
+    inTransaction?.();
   });
   finishMoves(library);
 }

@@ -22,13 +22,13 @@ import { archive, defer } from './lifecycle.ts';
 import { skillMessages } from './messages.ts';
 import { bundledLibrary, liveNames, reconcile } from './reconcile.ts';
 import {
+  addCandidate,
   candidatesIn,
-  enrol,
+  dismissCandidate,
   gatesOf,
   isOutdated,
   openCandidates,
   SAFE_NAME,
-  setAside,
   stage,
   stagedFolder,
 } from './staging.ts';
@@ -37,7 +37,7 @@ import type { Checks } from './tables.ts';
 const STALE_AFTER = 30 * DAY;
 const ARCHIVE_AFTER = 90 * DAY;
 
-function tell(library: Library, places: ChatTarget[], text: string): void {
+function notify(library: Library, places: ChatTarget[], text: string): void {
   library.store.commit(() => {
     for (const place of places) enqueueMessage(library.store, place, text);
   });
@@ -58,8 +58,8 @@ export function ageSkills(library: Library, places: ChatTarget[]): string[] {
   const unused = ageing
     .filter(({ touchedAt, stale }) => stale && now - touchedAt >= ARCHIVE_AFTER)
     .map(({ name }) => name);
-  const turning = ageing.filter(({ stale }) => !stale);
-  for (const { name, touchedAt } of turning) {
+  const newlyStale = ageing.filter(({ stale }) => !stale);
+  for (const { name, touchedAt } of newlyStale) {
     store.commit(() => {
       updateRecord(library, name, { stale: true, touchedAt: Math.max(touchedAt, now - ARCHIVE_AFTER + 7 * DAY) });
       addEvent(library, { action: 'stale', name, by: 'curator', why: 'unused for 30 days' });
@@ -67,7 +67,7 @@ export function ageSkills(library: Library, places: ChatTarget[]): string[] {
   }
   for (const name of unused) archive(library, name, 'curator', 'unused for 90 days');
   if (unused.length)
-    tell(library, places, skillMessages[settings.language].archivedUnused(escapeMarkdown(unused.join(', '))));
+    notify(library, places, skillMessages[settings.language].archivedUnused(escapeMarkdown(unused.join(', '))));
   for (const candidate of candidatesIn(library, ['staged'])) {
     if (now - candidate.at >= settings.approvals.expire_days * DAY) defer(library, candidate, 'unanswered');
   }
@@ -99,11 +99,11 @@ export function offerBundled(library: Library, places: ChatTarget[], shipped = b
   const names = escapeMarkdown(fresh.map(({ name }) => name).join(', '));
   store.commit(() => {
     setState(store, 'bundled-skills', JSON.stringify(hashes));
-    if (fresh.length) tell(library, places, skillMessages[settings.language].bundled(names));
+    if (fresh.length) notify(library, places, skillMessages[settings.language].bundled(names));
   });
 }
 
-function adopt(library: Library, folder: string, places: ChatTarget[]): void {
+function stageFolder(library: Library, folder: string, places: ChatTarget[]): void {
   const bundle = readBundle(path.join(library.folder, 'staging', folder));
   if (!bundle.some((file) => file.path === SKILL_FILE)) throw new UserError(`The folder has no ${SKILL_FILE}.`);
   const undated = folder.replace(/-staged-\d{4}-\d\d-\d\d(-\d+)?$/, '');
@@ -114,19 +114,19 @@ function adopt(library: Library, folder: string, places: ChatTarget[]): void {
   const duplicates = recordOf(library, name)?.hash ? 'upgrade' : 'unchecked';
   const checks = { gates: gatesOf(name, bundle), duplicates, warnings: parseBundle(bundle, name).warnings } as const;
   const staged = { name, bundle, checks, author: 'person', trigger: 'found in staging', by: 'files' } as const;
-  library.store.commit(() => enrol(library, staged, folder, places));
+  library.store.commit(() => addCandidate(library, staged, folder, places));
   writeAuditLog(library);
 }
 
 /** Makes a candidate of each folder that is none yet. Returns those that hold no skill, and why. */
-export function adoptStrays(library: Library, places: ChatTarget[]): { path: string; reason: string }[] {
+export function stageUnknownFolders(library: Library, places: ChatTarget[]): { path: string; reason: string }[] {
   if (library.copy) return [];
   const known = new Set(openCandidates(library).map(({ folder }) => folder));
   return listFolder(path.join(library.folder, 'staging'))
     .filter((entry) => !entry.isFile() && !known.has(entry.name) && !/^(\.|__MACOSX$)/.test(entry.name))
     .flatMap(({ name }) => {
       try {
-        adopt(library, name, places);
+        stageFolder(library, name, places);
         return [];
       } catch (error) {
         return [{ path: `staging/${name}`, reason: readFailure(error) }];
@@ -140,7 +140,7 @@ function closeStaleCards(library: Library): void {
   const { leftStaging } = skillMessages[library.settings.language];
   for (const candidate of openCandidates(library)) {
     if (!fs.existsSync(stagedFolder(library, candidate))) {
-      setAside(library, candidate, 'withdrawn', 'files', 'its folder left staging', leftStaging);
+      dismissCandidate(library, candidate, 'withdrawn', 'files', 'its folder left staging', leftStaging);
       writeAuditLog(library);
     } else if (candidate.state === 'staged' && isOutdated(library, candidate)) defer(library, candidate, 'outdated');
   }
@@ -150,7 +150,7 @@ function closeStaleCards(library: Library): void {
 export async function withSyncedLibraries<T>(libraries: Library[], work: () => T | Promise<T>): Promise<T> {
   for (const library of libraries) {
     reconcile(library);
-    adoptStrays(library, []);
+    stageUnknownFolders(library, []);
     closeStaleCards(library);
   }
   const result = await work();
@@ -159,30 +159,31 @@ export async function withSyncedLibraries<T>(libraries: Library[], work: () => T
 }
 
 /** Keeps every library's ledger up with its folders and the calendar. It calls no model. */
-export function libraryTender(app: AdminApp, log: Log): () => void {
+export function createUpkeepTask(app: AdminApp, log: Log): () => void {
   let agedOn: number | undefined;
   return () => {
     if (pauses(app.install).has(app.install.id)) return;
     const day = Math.floor(app.clock.now() / DAY);
-    const tend = (library: Library, places: ChatTarget[]) => {
+    const maintain = (library: Library, places: ChatTarget[]) => {
       try {
         if (pauseIn(pauses(app.install), library.store.id)) return;
         if (agedOn === undefined && !library.parent) offerBundled(library, places);
         if (day === agedOn) reconcile(library);
         else ageSkills(library, places);
-        adoptStrays(library, places);
+        stageUnknownFolders(library, places);
         closeStaleCards(library);
       } catch (error) {
         log.error({ err: error, client: library.store.id }, 'a skill library could not be tended');
       }
     };
     // A home with no skills/ gets the bundled ones at its next start, so the folder must not be made here.
-    if (fs.existsSync(app.library.folder) && !app.library.copy) tend(app.library, operatorPlaces(app.settings.install));
+    if (fs.existsSync(app.library.folder) && !app.library.copy)
+      maintain(app.library, operatorPlaces(app.settings.install));
     // A client's own library is also looked at whenever it is used, so once a day is enough to open its database.
     for (const id of day === agedOn ? [] : app.settings.clients.keys()) {
       const client = fs.existsSync(path.join(app.home, 'clients', id, 'skills')) ? app.client(id) : undefined;
       if (!client) continue;
-      tend(client.library, teamPlaces(client));
+      maintain(client.library, teamPlaces(client));
       app.release(id);
     }
     agedOn = day;

@@ -6,7 +6,7 @@ import { structuredPatch } from 'diff';
 import { type Bundle, gitHash, gitMode, type SkillFile } from './bundle.ts';
 
 const BASE85 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~';
-const BYTES_A_LINE = 52;
+const BYTES_PER_LINE = 52;
 const MAX_EDITS = 2000;
 
 function quoted(name: string): string {
@@ -21,8 +21,8 @@ function quoted(name: string): string {
 function binaryPatch(bytes: Buffer): string[] {
   const packed = deflateSync(bytes);
   const lines: string[] = [];
-  for (let start = 0; start < packed.length; start += BYTES_A_LINE) {
-    const chunk = packed.subarray(start, start + BYTES_A_LINE);
+  for (let start = 0; start < packed.length; start += BYTES_PER_LINE) {
+    const chunk = packed.subarray(start, start + BYTES_PER_LINE);
     const padded = Buffer.concat([chunk], Math.ceil(chunk.length / 4) * 4);
     // Its length comes first, as A to Z and then a to z.
     let line = BASE85.charAt(9 + chunk.length);

@@ -5,8 +5,8 @@ import type { Library } from '../../core/clients/client.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import { listFolder, packagePath } from '../../core/util/files.ts';
 import { writeAuditLog } from './audit-log.ts';
-import { type Bundle, hashOf, moveInto, readBundle, SKILL_FILE, stampOf, writeAside } from './bundle.ts';
-import { addEvent, allRecords, datedName, keepVersion, liveFolder, updateRecord, versionOf } from './ledger.ts';
+import { type Bundle, hashOf, moveInto, readBundle, SKILL_FILE, stampOf, writeTempFolder } from './bundle.ts';
+import { addEvent, allRecords, datedName, liveFolder, saveVersion, updateRecord, versionOf } from './ledger.ts';
 import { finishMoves } from './live-folders.ts';
 
 export const bundledLibrary = (): { folder: string } => ({ folder: packagePath('skills') });
@@ -30,7 +30,7 @@ interface Drift {
 }
 
 /** Folders that may differ from the ledger. `thorough` reads every file instead of trusting its size and time. */
-export function drift(library: Library, thorough = false): Drift[] {
+export function findDrift(library: Library, thorough = false): Drift[] {
   const records = new Map(allRecords(library).map((record) => [record.name, record]));
   const present = new Set(liveNames(library));
   return [...new Set([...present, ...records.keys()])].flatMap((name): Drift[] => {
@@ -50,7 +50,7 @@ export function drift(library: Library, thorough = false): Drift[] {
 
 function logManualChange(library: Library, name: string, hash: string | null, previous: string | null): void {
   if (previous) {
-    const copy = writeAside(library.folder, versionOf(library, previous));
+    const copy = writeTempFolder(library.folder, versionOf(library, previous));
     moveInto(copy, path.join(library.folder, 'promoted'), datedName(library, name, 'retired'));
   }
   const bundled = liveFolder(bundledLibrary(), name);
@@ -65,11 +65,11 @@ function logManualChange(library: Library, name: string, hash: string | null, pr
 export function reconcile(library: Library): void {
   if (library.copy) return;
   finishMoves(library);
-  const changes = drift(library).filter(({ problem }) => !problem);
+  const changes = findDrift(library).filter(({ problem }) => !problem);
   if (changes.length === 0) return;
   library.store.commit(() => {
     for (const { name, approved, found, stamp } of changes) {
-      const hash = found.length ? keepVersion(library, found) : null;
+      const hash = found.length ? saveVersion(library, found) : null;
       if (hash !== approved) logManualChange(library, name, hash, approved);
       updateRecord(library, name, { stamp });
     }

@@ -7,16 +7,16 @@ import type { Library } from '../../core/clients/client.ts';
 import type { ForGateway } from '../../core/store/shard-schema.ts';
 import { listFolder } from '../../core/util/files.ts';
 import { sha256 } from '../../core/util/ids.ts';
-import { hashOf, readBundle, writeAside } from './bundle.ts';
+import { hashOf, readBundle, writeTempFolder } from './bundle.ts';
 import { allRecords, countUse, liveFolder, versionOf } from './ledger.ts';
 import { liveNames } from './reconcile.ts';
-import { openCandidates, type Staged, stage, stagedFolder } from './staging.ts';
+import { type NewCandidate, openCandidates, stage, stagedFolder } from './staging.ts';
 import { skillBlobs, skillCandidates, skillEvents, skillRecords, skillVersions } from './tables.ts';
 
 declare module '../../core/store/shard-schema.ts' {
   interface GatewayMessages {
     stage: {
-      staged: Omit<Staged, 'bundle' | 'reader'>;
+      staged: Omit<NewCandidate, 'bundle' | 'reader'>;
       files: { path: string; base64: string; executable?: boolean }[];
       places: ChatTarget[];
     };
@@ -70,9 +70,9 @@ export function blobsOf({ store: { db } }: Library, hashes: string[]): Record<st
   return blobs;
 }
 
-function follow(library: Library, folder: string, hash: string): void {
+function syncFolderTo(library: Library, folder: string, hash: string): void {
   if (fs.existsSync(folder) && hashOf(readBundle(folder)) === hash) return;
-  const incoming = writeAside(library.folder, versionOf(library, hash));
+  const incoming = writeTempFolder(library.folder, versionOf(library, hash));
   fs.rmSync(folder, { recursive: true, force: true });
   fs.mkdirSync(path.dirname(folder), { recursive: true });
   fs.renameSync(incoming, folder);
@@ -112,5 +112,5 @@ export async function applyLedger(
     ...listFolder(staging).map(({ name }) => path.join(staging, name)),
   ];
   for (const folder of present) if (!wanted.has(folder)) fs.rmSync(folder, { recursive: true, force: true });
-  for (const [folder, hash] of wanted) follow(library, folder, hash);
+  for (const [folder, hash] of wanted) syncFolderTo(library, folder, hash);
 }

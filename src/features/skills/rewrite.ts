@@ -8,15 +8,15 @@ const TRIES = 2;
 
 /** The skill with a change made by the helper model. Undefined if it fails, or twice writes what the gates refuse. */
 export async function rewrite(
-  asker: ModelCaller,
+  caller: ModelCaller,
   skill: SkillText,
   change: string,
-  aside: ObjectRequest,
+  charge: ObjectRequest,
 ): Promise<SkillText | undefined> {
   const task = `Revise the skill as the section "Change" asks, and give its whole new text. Keep everything else as it is, and its language.\n${HOW_TO_WRITE}`;
   let input = `# Skill\n${quoteSkill(skill, Number.POSITIVE_INFINITY)}\n\n# Change\n${change}`;
   for (let tries = 0; tries < TRIES; tries++) {
-    const answer = await generateObject(asker, { ...aside, purpose: 'skill rewrite', task, input, answer: ANSWER });
+    const answer = await generateObject(caller, { ...charge, purpose: 'skill rewrite', task, input, answer: ANSWER });
     if (!answer) break;
     const revised = { name: skill.name, ...answer };
     const faults = faultsInDraft(revised, skill.body);
@@ -27,8 +27,8 @@ export async function rewrite(
 }
 
 /** What a merged skill builds on: all that its parts did. */
-export const allNeeds = (...lists: (string | undefined)[]): string =>
+export const mergeNeeds = (...lists: (string | undefined)[]): string =>
   [...new Set(lists.flatMap((list) => parseNeeds(list)))].join(' ');
 
-export const foldIn = (other: SkillText): string =>
+export const mergeInstruction = (other: SkillText): string =>
   `Fold in what this skill adds or corrects, without losing any step or check of either:\n${quoteSkill(other)}`;

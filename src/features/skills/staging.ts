@@ -9,17 +9,17 @@ import { setTimer } from '../../core/store/timers.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { newId } from '../../core/util/ids.ts';
+import { replaces } from './access.ts';
 import { writeAuditLog } from './audit-log.ts';
-import { type Bundle, hashOf, moveInto, parseBundle, writeAside } from './bundle.ts';
+import { type Bundle, hashOf, moveInto, parseBundle, writeTempFolder } from './bundle.ts';
 import { baseHash, type Candidate, closeCard, evidenceFor, sendCard } from './card.ts';
-import { type Evidence, evidenceInBrief } from './evidence.ts';
+import { type Evidence, summarizeEvidence } from './evidence.ts';
 import { failedGates } from './gates.ts';
-import { addEvent, datedName, keepVersion, recordOf } from './ledger.ts';
+import { addEvent, datedName, recordOf, saveVersion } from './ledger.ts';
 import { reconcile } from './reconcile.ts';
 import { type Checks, skillCandidates } from './tables.ts';
-import { replaces } from './visibility.ts';
 
-export type Staged = Pick<Candidate, 'name' | 'author' | 'trigger' | 'checks'> &
+export type NewCandidate = Pick<Candidate, 'name' | 'author' | 'trigger' | 'checks'> &
   Partial<Pick<Candidate, 'id' | 'source' | 'merges' | 'client' | 'audience' | 'evidence'>> & {
     bundle: Bundle;
     /** For the audit log: a person's address, or the part of the bot that made it. */
@@ -56,7 +56,7 @@ export const gatesOf = (name: string, bundle: Bundle): string[] =>
 export const isOutdated = (library: Library, { name, base, merges }: Candidate): boolean =>
   Object.entries({ ...merges, [name]: base }).some(([one, hash]) => (recordOf(library, one)?.hash ?? null) !== hash);
 
-const checksInBrief = ({ gates, duplicates, leaks, warnings }: Checks): string =>
+const summarizeChecks = ({ gates, duplicates, leaks, warnings }: Checks): string =>
   [
     gates.length ? `${gates.length} gate(s) failed` : 'gates passed',
     `duplicates: ${duplicates === 'unchecked' ? 'not checked' : duplicates}`,
@@ -67,24 +67,24 @@ const checksInBrief = ({ gates, duplicates, leaks, warnings }: Checks): string =
     .join('; ');
 
 export const verdictsInBrief = (library: Library, candidate: Candidate): string =>
-  `${checksInBrief(candidate.checks)}; ${evidenceInBrief(evidenceFor(library, candidate))}`;
+  `${summarizeChecks(candidate.checks)}; ${summarizeEvidence(evidenceFor(library, candidate))}`;
 
 /** Several edits in a row cost one trial. */
-const TRIAL_PAUSE = 3 * SECOND;
+const TRIAL_DELAY = 3 * SECOND;
 
 /** Returns the candidate as it then is. Earlier results stand until there are new ones. Call it inside a transaction. */
-export function askForTrial(library: Library, candidate: Candidate): Candidate {
+export function queueTrial(library: Library, candidate: Candidate): Candidate {
   const { store } = library;
   const blank = { live: baseHash(library, candidate), candidate: candidate.hash, results: [], broken: 0, leftOut: 0 };
   const earlier = evidenceFor(library, candidate) ?? blank;
   const evidence: Evidence = { ...earlier, job: newId(), state: 'waiting', awaited: library.shards };
   updateCandidate(library, candidate, { evidence });
-  setTimer(store, 'trial', candidate.id, store.clock.now() + TRIAL_PAUSE);
+  setTimer(store, 'trial', candidate.id, store.clock.now() + TRIAL_DELAY);
   return { ...candidate, evidence };
 }
 
 /** Ends a candidate without promoting it. Its folder is kept, under rejected/. */
-export function setAside(
+export function dismissCandidate(
   library: Library,
   candidate: Candidate,
   state: 'rejected' | 'revised' | 'withdrawn',
@@ -104,22 +104,22 @@ export function setAside(
 
 export const SAFE_NAME = /^(core\/)?[\p{L}\p{N}_][\p{L}\p{N}_. +-]{0,99}$/u;
 
-const originOf = ({ author, client = null, audience }: Pick<Staged, 'author' | 'client' | 'audience'>) => ({
+const originOf = ({ author, client = null, audience }: Pick<NewCandidate, 'author' | 'client' | 'audience'>) => ({
   author,
   client,
   audience: audience ?? (client ? 'team' : null),
 });
 
 /** Makes a candidate of a folder that is in staging/. Call it inside a transaction. */
-export function enrol(
+export function addCandidate(
   library: Library,
-  { bundle, by, reader, ...rest }: Staged,
+  { bundle, by, reader, ...rest }: NewCandidate,
   folder: string,
   places: ChatTarget[],
 ): Candidate {
   const { store } = library;
   const { name, trigger, checks } = rest;
-  const [base, hash] = [recordOf(library, name)?.hash ?? null, keepVersion(library, bundle)];
+  const [base, hash] = [recordOf(library, name)?.hash ?? null, saveVersion(library, bundle)];
   const values = { id: newId(), ...rest, ...originOf(rest), folder, base, hash, at: store.clock.now() };
   const added = store.db
     .insert(skillCandidates)
@@ -128,14 +128,18 @@ export function enrol(
     .get();
   // An upgrade of Steward must not spend money by itself.
   const tried = library.settings.trials.automatic && added.author !== 'bundled' && !added.evidence;
-  const row = tried ? askForTrial(library, added) : added;
-  addEvent(library, { action: 'staged', name, hash, previous: base, by, trigger, checks: checksInBrief(checks) });
+  const row = tried ? queueTrial(library, added) : added;
+  addEvent(library, { action: 'staged', name, hash, previous: base, by, trigger, checks: summarizeChecks(checks) });
   sendCard(library, row, places, reader);
   return row;
 }
 
 /** The gateway stages it and posts its card. What this returns only describes it meanwhile. */
-function sendOn(library: Library, { bundle, reader: _, ...staged }: Staged, places: ChatTarget[]): Candidate {
+function forwardToGateway(
+  library: Library,
+  { bundle, reader: _, ...staged }: NewCandidate,
+  places: ChatTarget[],
+): Candidate {
   const files = bundle.map(({ bytes, ...file }) => ({ ...file, base64: bytes.toString('base64') }));
   const id = newId();
   library.copy?.forward({ kind: 'stage', staged: { ...staged, id }, files, places });
@@ -145,13 +149,13 @@ function sendOn(library: Library, { bundle, reader: _, ...staged }: Staged, plac
 }
 
 /** It replaces an open candidate of its name and origin. The same candidate staged again changes nothing. */
-export function stage(library: Library, staged: Staged, places: ChatTarget[]): Candidate {
+export function stage(library: Library, staged: NewCandidate, places: ChatTarget[]): Candidate {
   const { store } = library;
   const { name, bundle, by } = staged;
   if (!SAFE_NAME.test(name))
     throw new UserError(`"${name}" cannot be a skill's name. Use lowercase letters, digits and hyphens.`);
   parseBundle(bundle, name);
-  if (library.copy) return sendOn(library, staged, places);
+  if (library.copy) return forwardToGateway(library, staged, places);
   reconcile(library);
   const base = recordOf(library, name)?.hash ?? null;
   const earlier = openCandidates(library).filter(
@@ -161,14 +165,14 @@ export function stage(library: Library, staged: Staged, places: ChatTarget[]): C
     one.hash === hashOf(bundle) &&
     one.base === base &&
     JSON.stringify(one.merges) === JSON.stringify(staged.merges ?? null);
-  const twin = earlier.find((one) => same(one) && fs.existsSync(stagedFolder(library, one)));
-  if (twin) return twin;
+  const identical = earlier.find((one) => same(one) && fs.existsSync(stagedFolder(library, one)));
+  if (identical) return identical;
 
-  const incoming = writeAside(library.folder, bundle);
+  const incoming = writeTempFolder(library.folder, bundle);
   const candidate = store.commit(() => {
-    for (const old of earlier) setAside(library, old, 'revised', by);
+    for (const old of earlier) dismissCandidate(library, old, 'revised', by);
     const folder = moveInto(incoming, path.join(library.folder, 'staging'), datedName(library, name, 'staged'));
-    return enrol(library, staged, folder, places);
+    return addCandidate(library, staged, folder, places);
   });
   writeAuditLog(library);
   return candidate;

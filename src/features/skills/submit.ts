@@ -9,18 +9,18 @@ import { TERMINAL } from '../../core/util/ids.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { withoutComments } from '../../core/util/text.ts';
 import { allFiles, entriesIn, readIdentity, VOICE_FILES } from '../memory/index.ts';
+import { cardPlaces } from './access.ts';
 import { writeAuditLog } from './audit-log.ts';
 import { type Bundle, readBundle, textOf, withText } from './bundle.ts';
-import { type Checker, judgeDraft, type Known, knownSkills, nearCopy, sameText } from './duplicates.ts';
+import { type Checker, isSameText, judgeDraft, type KnownSkill, knownSkills, nearCopy } from './duplicates.ts';
 import { addedLines, type SkillText, writeSkill } from './format.ts';
 import { faultsInDraft } from './gates.ts';
-import { echoes, type Leak, leakIn, type SensitiveTerms } from './leaks.ts';
+import { type Leak, leakIn, repeatsDistinctiveWord, type SensitiveTerms } from './leaks.ts';
 import { addEvent, liveFolder } from './ledger.ts';
 import { activeSkills, named } from './library.ts';
-import { allNeeds, foldIn, rewrite } from './rewrite.ts';
+import { mergeInstruction, mergeNeeds, rewrite } from './rewrite.ts';
 import { stage } from './staging.ts';
 import type { Checks } from './tables.ts';
-import { cardPlaces } from './visibility.ts';
 
 interface Submission extends ObjectRequest {
   /** What led to it, for the audit log: a fixed phrase, never words from the conversation. */
@@ -37,9 +37,9 @@ interface Submission extends ObjectRequest {
   mayReword?: boolean;
 }
 
-export type Outcome =
+export type SubmitResult =
   | { kind: 'returned'; reasons: string[] }
-  | { kind: 'covered'; by: Known }
+  | { kind: 'covered'; by: KnownSkill }
   | { kind: 'staged'; name: string; shared: boolean };
 
 function liveBundle(client: Client, name: string): { bundle: Bundle; library?: Library } {
@@ -51,12 +51,12 @@ const wholeText = ({ name, description, body }: SkillText, needs = ''): string =
   `${name}\n${description}\n${body}\n${needs}`;
 
 /** What a draft is checked against, and the `needs` that it declares. */
-type Context = { particulars: { client: SensitiveTerms; private: SensitiveTerms }; needs?: string };
+type Context = { terms: { client: SensitiveTerms; private: SensitiveTerms }; needs?: string };
 
-export function barsTo(
+export function findRefusals(
   client: Client,
   draft: SkillText,
-  { particulars, needs }: Context,
+  { terms, needs }: Context,
   earlier?: SkillText,
 ): string[] {
   const faults = faultsInDraft(draft, earlier?.body);
@@ -65,39 +65,33 @@ export function barsTo(
   const [text, known] = [wholeText(draft, needs), textOf(liveBundle(client, draft.name).bundle)];
   const fresh = addedLines(text, known);
   // The reason must not confirm that a guessed name is a client's.
-  return client.namesAnotherClient(`${fresh}\n${fresh.replaceAll('-', ' ')}`) ||
-    leakIn(text, known, particulars.private)
+  return client.namesAnotherClient(`${fresh}\n${fresh.replaceAll('-', ' ')}`) || leakIn(text, known, terms.private)
     ? ['Others will read it, and it holds names or words that are not theirs to read. Put it in general terms.']
     : [];
 }
 
-export function leakOf(
-  client: Client,
-  draft: SkillText,
-  { needs, particulars }: Context,
-  judged = true,
-): Leak | undefined {
+export function findLeak(client: Client, draft: SkillText, { needs, terms }: Context, judged = true): Leak | undefined {
   const [text, known] = [wholeText(draft, needs), textOf(liveBundle(client, draft.name).bundle)];
-  const leak = leakIn(text, known, particulars.client);
-  return leak ?? (!judged && echoes(text, known, particulars.client) ? 'quote' : undefined);
+  const leak = leakIn(text, known, terms.client);
+  return leak ?? (!judged && repeatsDistinctiveWord(text, known, terms.client) ? 'quote' : undefined);
 }
 
-export async function submit(asker: Checker, written: SkillText, submission: Submission): Promise<Outcome> {
-  const { client } = asker;
+export async function submit(caller: Checker, written: SkillText, submission: Submission): Promise<SubmitResult> {
+  const { client } = caller;
   const { trigger, scope, origin, conversation, run, signal, unprompted } = submission;
-  const aside = { conversation, run, signal };
-  const particulars = sensitiveTermsOf(client, scope, origin);
+  const charge = { conversation, run, signal };
+  const terms = sensitiveTermsOf(client, scope, origin);
   // Nobody has agreed to the team reading their DM.
-  if (unprompted && privateOwner(scope.audience)) particulars.private.conversation = particulars.client.conversation;
-  const against = { particulars, needs: submission.needs };
+  if (unprompted && privateOwner(scope.audience)) terms.private.conversation = terms.client.conversation;
+  const against = { terms, needs: submission.needs };
   // The agent knows a skill by the name in its header, and the ledger by its folder's.
   const proposed = { ...written, name: named(activeSkills(client), written.name)?.folderName ?? written.name };
-  const known = knownSkills(asker, scope);
+  const known = knownSkills(caller, scope);
   const versionsOf = ({ name }: SkillText) => known.filter((one) => one.name === name && one.state !== 'rejected');
   const namesakes = known.filter(({ name }) => name === proposed.name);
   const [earlier] = versionsOf(proposed);
   const live = earlier?.state === 'active' ? earlier : undefined;
-  const reasons = barsTo(client, proposed, against, earlier);
+  const reasons = findRefusals(client, proposed, against, earlier);
   if (reasons.length) return { kind: 'returned', reasons };
 
   // A client's own skill stays its own, and so does a new one from where the client's own people write.
@@ -106,11 +100,11 @@ export async function submit(asker: Checker, written: SkillText, submission: Sub
     versionsOf(draft).some(({ library }) => library.parent) ||
     (scope.clientFacing && versionsOf(draft).length === 0);
   let draft = proposed;
-  let leak: Leak | 'judge' | undefined = leakOf(client, draft, against);
+  let leak: Leak | 'judge' | undefined = findLeak(client, draft, against);
   if (leak === 'quote' && submission.mayReword && !belongsHere(draft))
     return { kind: 'returned', reasons: ['It quotes the conversation. Say the same in your own words.'] };
 
-  const covered = (by: Known, why: string): Outcome => {
+  const covered = (by: KnownSkill, why: string): SubmitResult => {
     const library = leak || belongsHere(proposed) || by.library.parent ? client.library : client.library.parent;
     const event = { action: 'covered', name: proposed.name, by: 'agent', trigger, why } as const;
     library.store.commit(() => addEvent(library, { ...event, others: [by.name] }));
@@ -127,31 +121,31 @@ export async function submit(asker: Checker, written: SkillText, submission: Sub
     ? namesakes.filter(({ state }) => state === 'rejected' || (unprompted && state === 'staged'))
     : known;
   const nothingToJudge = rivals.length === 0 && leak !== undefined;
-  const answer = nothingToJudge ? undefined : await judgeDraft(asker, draft, live, rivals, aside);
+  const answer = nothingToJudge ? undefined : await judgeDraft(caller, draft, live, rivals, charge);
   const { verdict, nearest } = answer ?? {};
-  leak ??= answer?.client_specific ? 'judge' : leakOf(client, draft, against, answer !== undefined);
+  leak ??= answer?.client_specific ? 'judge' : findLeak(client, draft, against, answer !== undefined);
   if (verdict === 'covered' && nearest)
     return covered(nearest, `the judge found it covered by ${nearest.name} (${nearest.state})`);
 
   const overlaps = verdict === 'overlap' && nearest !== undefined && nearest.state !== 'rejected';
-  const merged = overlaps ? await rewrite(asker, nearest, foldIn(draft), aside) : undefined;
-  if (nearest && merged && sameText(merged, nearest)) return covered(nearest, `it adds nothing to ${nearest.name}`);
-  const base = merged && barsTo(client, merged, against, nearest).length === 0 ? nearest : undefined;
+  const merged = overlaps ? await rewrite(caller, nearest, mergeInstruction(draft), charge) : undefined;
+  if (nearest && merged && isSameText(merged, nearest)) return covered(nearest, `it adds nothing to ${nearest.name}`);
+  const base = merged && findRefusals(client, merged, against, nearest).length === 0 ? nearest : undefined;
   if (merged && base) {
     draft = merged;
-    leak ??= leakOf(client, draft, against);
+    leak ??= findLeak(client, draft, against);
   }
   signal?.throwIfAborted();
 
   const own = leak ?? (belongsHere(draft) ? 'own' : undefined);
   // The judge's words can quote the client's own skills, which it was shown.
-  const discreet = own !== undefined || !rivals.some(({ library }) => library.parent);
+  const mayQuoteJudge = own !== undefined || !rivals.some(({ library }) => library.parent);
   const library = own ? client.library : client.library.parent;
   const checks: Checks = {
     gates: [],
     duplicates: earlier || base ? 'upgrade' : !verdict && !nothingToJudge ? 'unchecked' : overlaps ? 'overlap' : 'new',
     nearest: own || !nearest?.library.parent ? nearest?.name : undefined,
-    reason: discreet && verdict ? answer?.reason : undefined,
+    reason: mayQuoteJudge && verdict ? answer?.reason : undefined,
     leaks: own ? undefined : answer ? 'clear' : 'unchecked',
     own,
     writer: base ? undefined : submission.writer,
@@ -162,7 +156,7 @@ export async function submit(asker: Checker, written: SkillText, submission: Sub
   const inherited = (base ?? earlier)?.metadata;
   // What the team knows of a client is not for that client's own people to have read out to them.
   const audience = leak && !scope.clientFacing ? 'team' : inherited?.audience;
-  const needs = base ? allNeeds(inherited?.needs, submission.needs) : (submission.needs ?? inherited?.needs);
+  const needs = base ? mergeNeeds(inherited?.needs, submission.needs) : (submission.needs ?? inherited?.needs);
   const staged = {
     name: draft.name,
     bundle: withText(bundle, writeSkill(draft, textOf(bundle), { needs, audience })),
@@ -180,7 +174,7 @@ export async function submit(asker: Checker, written: SkillText, submission: Sub
 const MAX_ROWS = 200;
 
 /** What a skill written in this conversation could give away: of the client, and of one person's DM. */
-export function sensitiveTermsOf(client: Client, scope: Scope, conversation?: Conversation): Context['particulars'] {
+export function sensitiveTermsOf(client: Client, scope: Scope, conversation?: Conversation): Context['terms'] {
   const memoryOf = (audience: Audience) =>
     entriesIn(client, audience, allFiles(client, audience)).map(({ entry }) => entry.text);
   const rows = conversation ? recentHistory(client, conversation, MAX_ROWS) : [];

@@ -85,7 +85,8 @@ export const skillEvents = sqliteTable(
 );
 
 /** Why a variant was left out of an evolution. */
-export type Failure = 'unusable' | 'repeat' | 'gates' | 'permissions' | 'purpose' | 'leak' | 'worse' | 'regression';
+export type VariantFailure =
+  'unusable' | 'repeat' | 'gates' | 'permissions' | 'purpose' | 'leak' | 'worse' | 'regression';
 
 /** Hashes and counts only, since a shared skill's is kept in steward.db. */
 export interface Lineage {
@@ -96,7 +97,7 @@ export interface Lineage {
   /** Training cases in which the candidate fails a check. */
   stillFails: number;
   tried: number;
-  failures: Failure[];
+  failures: VariantFailure[];
   usd: number;
 }
 

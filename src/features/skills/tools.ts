@@ -6,11 +6,11 @@ import { UserError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import { nextNight } from '../memory/index.ts';
 import { shortHash } from './bundle.ts';
-import { loadChain, loadFile } from './chain.ts';
 import { SECTION_NAMES } from './gates.ts';
 import { countUse, recordOf } from './ledger.ts';
 import { named, skillsFor } from './library.ts';
 import { reconcile } from './reconcile.ts';
+import { loadFile, renderSkill } from './render.ts';
 
 const FOUND = 5;
 
@@ -35,7 +35,10 @@ export const skillTools = [
         updateConversation(client, id, { skills: [...new Set([...skills, skill.name])] });
         setTimer(client, 'curate', '', nextNight(client));
       });
-      return { text: loadChain(client, scope, skill), used: [`skill:${key}@${shortHash(record?.hash ?? skill.hash)}`] };
+      return {
+        text: renderSkill(client, scope, skill),
+        used: [`skill:${key}@${shortHash(record?.hash ?? skill.hash)}`],
+      };
     },
   }),
   defineTool({

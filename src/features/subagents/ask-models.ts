@@ -8,7 +8,7 @@ import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { clipMiddle } from '../../core/util/text.ts';
 
-const USUAL_MODELS = 3;
+const DEFAULT_MODELS = 3;
 const MAX_MODELS = 6;
 const SYSTEM = 'Answer on your own, briefly and in the language of the question. Say what you are unsure of.';
 const TASK =
@@ -83,7 +83,7 @@ export const modelTools = [
     async run({ question, models }, context) {
       const { settings } = context.client;
       const offered = configuredModels(settings);
-      const asked = models?.length ? [...new Set(models)] : offered.slice(0, USUAL_MODELS);
+      const asked = models?.length ? [...new Set(models)] : offered.slice(0, DEFAULT_MODELS);
       if (asked.length < 2 || asked.some((model) => !offered.includes(model))) {
         throw new UserError(`Choose two or more of: ${offered.join(', ')}.`);
       }

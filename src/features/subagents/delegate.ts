@@ -16,7 +16,10 @@ const TASK = z.object({
   specialist: z.string().optional(),
 });
 
-async function briefOf(task: z.infer<typeof TASK>, { client, conversation, toolbox }: ToolContext): Promise<TaskSpec> {
+async function taskSpecOf(
+  task: z.infer<typeof TASK>,
+  { client, conversation, toolbox }: ToolContext,
+): Promise<TaskSpec> {
   const specialists = specialistsFor(client, conversation);
   const specialist = specialists.find(({ name }) => name === task.specialist?.toLowerCase());
   if (task.specialist && !specialist) {
@@ -71,7 +74,7 @@ export const delegateTool = defineTool({
   async run({ tasks }, context) {
     const { client, conversation, runId, sources } = context;
     const specs = await Promise.all(
-      tasks.map(async (task) => ({ goal: task.goal, brief: await briefOf(task, context) })),
+      tasks.map(async (task) => ({ goal: task.goal, brief: await taskSpecOf(task, context) })),
     );
     const commit = (call: number) => {
       const rows = specs.map((spec) => ({ ...spec, parent: conversation.id, run: runId, call, sources }));

@@ -12,7 +12,7 @@ import { clip, escapeMarkdown, oneLine } from '../../core/util/text.ts';
 import { whyMessages } from './messages.ts';
 import { type Moment, type RunRecord, runRecord } from './run-record.ts';
 
-type Words = (typeof whyMessages)['en'];
+type Messages = (typeof whyMessages)['en'];
 
 const MAX_LINES = 8;
 
@@ -20,9 +20,9 @@ const quoted = (text: string): string => escapeMarkdown(clip(oneLine(text), 140)
 const unique = <T>(items: T[]): T[] => [...new Set(items)];
 
 /** The run, with its subagents and the runs that carried it on. */
-const family = (record: RunRecord): RunRecord[] => [
+const withDescendants = (record: RunRecord): RunRecord[] => [
   record,
-  ...record.moments.flatMap((moment) => (moment.kind === 'child' ? family(moment.record) : [])),
+  ...record.moments.flatMap((moment) => (moment.kind === 'child' ? withDescendants(moment.record) : [])),
 ];
 
 const momentsOf = <Kind extends Moment['kind']>(records: RunRecord[], kind: Kind) =>
@@ -31,53 +31,53 @@ const momentsOf = <Kind extends Moment['kind']>(records: RunRecord[], kind: Kind
     .filter((moment): moment is Extract<typeof moment, { kind: Kind }> => moment.kind === kind)
     .sort((a, b) => a.at - b.at);
 
-function list(words: Words, title: string, lines: string[], most = MAX_LINES): string {
-  const shown = lines.length > most ? [...lines.slice(0, most), words.more(lines.length - most)] : lines;
+function list(messages: Messages, title: string, lines: string[], most = MAX_LINES): string {
+  const shown = lines.length > most ? [...lines.slice(0, most), messages.more(lines.length - most)] : lines;
   return lines.length ? [title, ...shown.map((line) => `- ${line}`)].join('\n') : '';
 }
 
-function toolsPart(words: Words, records: RunRecord[]): string {
+function toolsPart(messages: Messages, records: RunRecord[]): string {
   const lines = momentsOf(records, 'tool').map(({ call, result, origin }) => {
     const marks = [
-      words.call[call.state],
-      origin === 'subagent' && words.bySubagent,
-      result?.untrusted && words.outside,
+      messages.call[call.state],
+      origin === 'subagent' && messages.bySubagent,
+      result?.untrusted && messages.outside,
     ];
     return `${quoted(result?.speaker ?? call.tool)}: ${marks.filter(Boolean).join(', ')}`;
   });
-  return list(words, words.tools, lines, 2 * MAX_LINES) || words.noTools;
+  return list(messages, messages.tools, lines, 2 * MAX_LINES) || messages.noTools;
 }
 
-function memoryPart(words: Words, { memory }: RunRecord, answer: string): string {
+function memoryPart(messages: Messages, { memory }: RunRecord, answer: string): string {
   const version = memory.at(-1);
-  if (version && !version.lines) return words.memoryErased(version.hash);
+  if (version && !version.lines) return messages.memoryErased(version.hash);
   const nearness = likenessTo(answer);
   const facts = (version?.lines ?? [])
     .filter((line) => line.startsWith('- '))
     .map((line) => ({ text: line.slice(2), near: nearness(line) }))
     .sort((a, b) => b.near - a.near)
     .map(({ text }) => quoted(text));
-  return list(words, words.memory(facts.length, version?.hash ?? ''), facts, 5) || words.noMemory;
+  return list(messages, messages.memory(facts.length, version?.hash ?? ''), facts, 5) || messages.noMemory;
 }
 
-function skillsPart(words: Words, records: RunRecord[], last: RunRecord): string {
+function skillsPart(messages: Messages, records: RunRecord[], last: RunRecord): string {
   const loaded = records.flatMap(({ skills }) => skills);
   const earlier = last.conversation.skills.filter((skill) => !loaded.some(({ name }) => name === skill));
   const lines = [
     ...unique(loaded.map(({ name, version }) => `${escapeMarkdown(name)} \`${version}\``)),
-    ...earlier.map((name) => `${escapeMarkdown(name)}: ${words.loadedEarlier}`),
+    ...earlier.map((name) => `${escapeMarkdown(name)}: ${messages.loadedEarlier}`),
   ];
-  return list(words, words.skills, lines) || words.noSkills;
+  return list(messages, messages.skills, lines) || messages.noSkills;
 }
 
-function costPart(words: Words, records: RunRecord[]): string {
+function costPart(messages: Messages, records: RunRecord[]): string {
   const calls = momentsOf(records, 'model').map(({ call }) => call);
-  if (calls.length === 0) return words.free;
+  if (calls.length === 0) return messages.free;
   const total = (key: 'usd' | 'input' | 'output' | 'cacheRead' | 'cacheWrite') =>
     calls.reduce((sum, call) => sum + call[key], 0);
   const models = escapeMarkdown(unique(calls.map(({ model }) => model)).join(', '));
   const input = total('input') + total('cacheRead') + total('cacheWrite');
-  return words.cost(dollars(total('usd')), calls.length, models, input, total('cacheRead'), total('output'));
+  return messages.cost(dollars(total('usd')), calls.length, models, input, total('cacheRead'), total('output'));
 }
 
 const headingOf = ({ settings }: Client, { run }: RunRecord): string =>
@@ -87,29 +87,29 @@ const headingOf = ({ settings }: Client, { run }: RunRecord): string =>
 
 /** For the team. `task` is the first run of the work, and `answered` the id of the one that spoke last. */
 function explainToTeam(client: Client, task: RunRecord, answered: string, readable: Audience[]): string {
-  const words = whyMessages[client.settings.language];
-  const records = family(task);
+  const messages = whyMessages[client.settings.language];
+  const records = withDescendants(task);
   const last = records.find(({ run }) => run.id === answered) ?? task;
   const recalled = records
     .flatMap((record) => record.recalled)
     .filter(({ audience }) => readable.includes(audience))
-    .map(({ text, untrusted }) => `${quoted(text)}${untrusted ? ` (${words.outside})` : ''}`);
+    .map(({ text, untrusted }) => `${quoted(text)}${untrusted ? ` (${messages.outside})` : ''}`);
   const approvals = momentsOf(records, 'approval').map(({ approval: { tool, state, decidedBy, reason } }) => {
-    const by = decidedBy ? words.by(quoted(decidedBy.name)) : '';
-    return `${escapeMarkdown(tool)}: ${words.decision[state]}${by}${reason ? `: ${quoted(reason)}` : ''}`;
+    const by = decidedBy ? messages.by(quoted(decidedBy.name)) : '';
+    return `${escapeMarkdown(tool)}: ${messages.decision[state]}${by}${reason ? `: ${quoted(reason)}` : ''}`;
   });
   return [
     headingOf(client, last),
-    task.request && words.asked(quoted(task.request.speaker), quoted(task.request.text)),
-    task.conversation.brief?.schedule && words.scheduled,
-    last.run.state !== 'done' && words.state[last.run.state],
-    toolsPart(words, records),
-    memoryPart(words, last, momentsOf([last], 'answer').at(-1)?.row.text ?? ''),
-    list(words, words.recalled, unique(recalled), 5),
-    skillsPart(words, records, last),
-    list(words, words.approvals, approvals),
-    costPart(words, records),
-    words.run(task.run.id),
+    task.request && messages.asked(quoted(task.request.speaker), quoted(task.request.text)),
+    task.conversation.brief?.schedule && messages.scheduled,
+    last.run.state !== 'done' && messages.state[last.run.state],
+    toolsPart(messages, records),
+    memoryPart(messages, last, momentsOf([last], 'answer').at(-1)?.row.text ?? ''),
+    list(messages, messages.recalled, unique(recalled), 5),
+    skillsPart(messages, records, last),
+    list(messages, messages.approvals, approvals),
+    costPart(messages, records),
+    messages.run(task.run.id),
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -118,7 +118,7 @@ function explainToTeam(client: Client, task: RunRecord, answered: string, readab
 /** For the client's own people: no cost, model, skill, decision or argument, and no name of the team's servers. */
 function explainToGuest(client: Client, task: RunRecord, builtIn: string[]): string {
   const { plain } = whyMessages[client.settings.language];
-  const records = family(task);
+  const records = withDescendants(task);
   const tools = momentsOf(records, 'tool')
     .filter(({ call }) => call.state === 'done' && !call.tool.includes('skill'))
     .map(({ call: { tool } }) => (builtIn.includes(tool) ? `\`${tool}\`` : plain.service));
@@ -135,13 +135,13 @@ function explainToGuest(client: Client, task: RunRecord, builtIn: string[]): str
 
 export function runWhy(context: CommandContext): string {
   const { client, event, scope, role, toolbox } = context;
-  const words = whyMessages[client.settings.language];
+  const messages = whyMessages[client.settings.language];
   const conversation = findConversation(client, event.place, scope);
   const latest = conversation && latestRun(client, conversation.id);
   // A failure is the last thing that was said, though history holds no answer for it.
   const run = latest?.state === 'failed' ? latest : (getRun(client, lastAnswered(context) ?? '') ?? latest);
   const task = run && (runRecord(client, taskOf(run)) ?? runRecord(client, run.id));
-  if (!run || !task) return words.nothing;
+  if (!run || !task) return messages.nothing;
 
   // Where the client's own people read, a command is answered to its sender alone.
   const guest = role === 'guest';
@@ -149,7 +149,7 @@ export function runWhy(context: CommandContext): string {
   // A schedule can deliver here from a place that these readers may not see.
   const { audience, brief } = task.conversation;
   const source = brief?.setIn && audienceKind(brief.setIn) === 'private' ? brief.setIn : audience;
-  if (!readable.includes(audience) || !readable.includes(source)) return words.plain.closed;
+  if (!readable.includes(audience) || !readable.includes(source)) return messages.plain.closed;
   const builtIn = toolbox.builtIn.map(({ name }) => name);
   return guest ? explainToGuest(client, task, builtIn) : explainToTeam(client, task, run.id, readable);
 }

@@ -4,7 +4,7 @@ export const whyMessages = defineMessages(
   {
     nothing: 'I have given no answer here yet. Write `!why` in the thread of an answer.',
     heading: (time: string) => `**How this answer came about** (${time})`,
-    asked: (who: string, words: string) => `${who} asked: “${words}”`,
+    asked: (who: string, text: string) => `${who} asked: “${text}”`,
     scheduled: 'A schedule started it.',
     state: {
       working: 'The work is still going on.',
@@ -51,7 +51,7 @@ export const whyMessages = defineMessages(
   {
     nothing: '我还没有在这里回答过。请在某个回答所在的对话里输入 `!why`。',
     heading: (time) => `**这个回答的由来**（${time}）`,
-    asked: (who, words) => `${who} 问：“${words}”`,
+    asked: (who, text) => `${who} 问：“${text}”`,
     scheduled: '由定时任务发起。',
     state: {
       working: '工作仍在进行。',

@@ -3,11 +3,11 @@ import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { DAY } from '../../../src/core/util/clock.ts';
-import { frontOf, sampleParent } from '../../../src/features/learning/evolution/search.ts';
+import { paretoFront, sampleParent } from '../../../src/features/learning/evolution/search.ts';
 import { split } from '../../../src/features/learning/evolution/split.ts';
 import { firingsOf } from '../../../src/features/schedules/firings.ts';
 import { allSchedules } from '../../../src/features/schedules/schedules.ts';
-import { hashOf, readBundle, writeAside } from '../../../src/features/skills/bundle.ts';
+import { hashOf, readBundle, writeTempFolder } from '../../../src/features/skills/bundle.ts';
 import { gitPatch } from '../../../src/features/skills/patch.ts';
 import { openCandidates } from '../../../src/features/skills/staging.ts';
 import { startGitHub } from '../../fakes/github.ts';
@@ -251,7 +251,7 @@ test('parents come from those that are best on some case, and a correction stays
     [1, 1, 0],
   ].map((scores) => ({ scores }));
   const all = [live, broad, narrow, beaten];
-  assert.deepEqual(frontOf(all), [broad, narrow]);
+  assert.deepEqual(paretoFront(all), [broad, narrow]);
   assert.deepEqual(
     [0, 0.5, 0.9].map((draw) => sampleParent(all, draw)),
     [broad, broad, narrow],
@@ -291,7 +291,7 @@ test('git applies a patch of any files', () => {
     file('colour.txt', '\u001b[31m'),
     file('logo.png', noise),
   ];
-  const folder = writeAside(
+  const folder = writeTempFolder(
     scratch({}).dir,
     before.map((one) => ({ ...one, path: `my skill/${one.path}` })),
   );

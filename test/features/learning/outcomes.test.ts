@@ -11,7 +11,7 @@ import { clientCases } from '../../../src/features/learning/cases/files.ts';
 import { gotNegativeFeedback } from '../../../src/features/learning/cases/record.ts';
 import { noteSkills } from '../../../src/features/learning/outcomes/record.ts';
 import { weighSkill } from '../../../src/features/learning/outcomes/regression.ts';
-import { chanceOf, worseIn } from '../../../src/features/learning/outcomes/stats.ts';
+import { findRegression, fisherPValue } from '../../../src/features/learning/outcomes/stats.ts';
 import { feedback } from '../../../src/features/learning/outcomes/tables.ts';
 import { readTasks, tasksUsing } from '../../../src/features/learning/outcomes/tasks.ts';
 import { eventsOf, recordOf } from '../../../src/features/skills/ledger.ts';
@@ -296,7 +296,7 @@ test("a client's own version: rolled back to the shared one, kept, or changed si
 
 test('chance alone seldom brings a card, though it is asked after every task', (t) => {
   // The tea-tasting table, whose exact answer is 17/70.
-  assert.ok(Math.abs(chanceOf({ bad: 1, tasks: 4 }, { bad: 3, tasks: 4 }) - 17 / 70) < 1e-12);
+  assert.ok(Math.abs(fisherPValue({ bad: 1, tasks: 4 }, { bad: 3, tasks: 4 }) - 17 / 70) < 1e-12);
   let seed = 7;
   const random = () => {
     seed = (seed * 48271) % 2147483647;
@@ -310,7 +310,7 @@ test('chance alone seldom brings a card, though it is asked after every task', (
   const alarms = (badly, calls) =>
     Array.from({ length: 200 }).filter(() => {
       const [before, now] = [some(50, 0.1, 3), some(50, badly, calls)];
-      return now.some((_, index) => worseIn(before, now.slice(0, index + 1)));
+      return now.some((_, index) => findRegression(before, now.slice(0, index + 1)));
     }).length;
   const [alike, worse, slower] = [alarms(0.1, 3), alarms(0.5, 3), alarms(0.1, 10)];
   t.diagnostic(`of 200: ${alike} alike, ${worse} worse, ${slower} slower`);

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { loadChain, loadFile } from '../../../src/features/skills/chain.ts';
 import { parseSkill, writeSkill } from '../../../src/features/skills/format.ts';
 import { activeSkills } from '../../../src/features/skills/library.ts';
 import { skillIndex } from '../../../src/features/skills/listing.ts';
+import { loadFile, renderSkill } from '../../../src/features/skills/render.ts';
 import { createShelf, liveFile, skillOf } from './shelf.ts';
 
 const [TEAM, CLIENT_FACING]: any[] = [{ clientFacing: false }, { clientFacing: true }];
@@ -31,15 +31,15 @@ test('a chain loads in order, once each, and only what its readers may see', asy
     },
   });
   const [post] = activeSkills(world.client());
-  const team = loadChain(world.client(), TEAM, post);
+  const team = renderSkill(world.client(), TEAM, post);
   assert.match(
     team,
     /calm and exact.*Shared tone.*Our margin.*core\/open\n\(Not available.*pay late.*Write\..*references\/hooks\.md/s,
   );
   assert.equal(team.split('Shared tone').length, 2);
   assert.doesNotMatch(team, /hidden|loud|Hooks\./);
-  assert.doesNotMatch(loadChain(world.client(), CLIENT_FACING, post), /margin|pay late/);
-  assert.doesNotMatch(loadChain(world.client('globex'), TEAM, post), /margin|pay late|calm/);
+  assert.doesNotMatch(renderSkill(world.client(), CLIENT_FACING, post), /margin|pay late/);
+  assert.doesNotMatch(renderSkill(world.client('globex'), TEAM, post), /margin|pay late|calm/);
 
   fs.symlinkSync(world.home.path('clients/acme/.env'), world.home.path('skills/systems/post/link'));
   assert.equal(loadFile(post, '.\\references\\hooks.md'), 'Hooks.');

@@ -28,7 +28,7 @@ export interface Reading {
 export const SCRATCH_FOLDER = '.trial';
 
 const MAX_REGRESSIONS = 20;
-const ALIKE = 0.8;
+const SIMILAR = 0.8;
 
 const casesFolder = (skill: string): string => `cases/${skill.replace('/', '-')}`;
 
@@ -82,7 +82,7 @@ const aboutOf = ({ request, criteria, regression }: Case): string =>
 
 /** The older of the two that are most alike, or with nothing alike, the oldest. */
 function leastNeeded(oldestFirst: CaseFile[]): { one: CaseFile | undefined; alike: number } {
-  let least = { one: oldestFirst[0], alike: ALIKE / 2 };
+  let least = { one: oldestFirst[0], alike: SIMILAR / 2 };
   for (const [index, one] of oldestFirst.entries()) {
     for (const newer of oldestFirst.slice(index + 1).filter(({ audience }) => audience === one.audience)) {
       const [a, b] = [aboutOf(one.case), aboutOf(newer.case)];
@@ -107,7 +107,7 @@ export function keepCase(client: Client, skill: string, one: Case): void {
   for (const kept = [...rivals, added]; ; ) {
     const { one: spare, alike } = leastNeeded(kept);
     // Two corrections can read alike and ask for different things.
-    const repeats = one.regression ? alike === 1 : alike >= ALIKE;
+    const repeats = one.regression ? alike === 1 : alike >= SIMILAR;
     if (!spare || (kept.length <= room && !repeats)) return;
     fs.rmSync(at(spare));
     kept.splice(kept.indexOf(spare), 1);

@@ -8,7 +8,7 @@ import { parseYaml } from '../../../core/util/yaml.ts';
 
 export const MAX_CASE = 2 ** 20;
 
-const words = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)], {
+const scalar = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)], {
   error: ({ input }) =>
     input === undefined || input === null
       ? 'is missing'
@@ -17,7 +17,7 @@ const words = z.union([z.string(), z.number().transform(String), z.boolean().tra
 const list = <Item>(item: z.ZodType<Item>) =>
   z.preprocess((given) => (given === null ? [] : Array.isArray(given) ? given : [given]), z.array(item)).optional();
 
-const builds =
+const mustCompile =
   <Value>(build: (value: Value) => unknown) =>
   (value: Value, context: z.RefinementCtx) => {
     try {
@@ -30,12 +30,12 @@ const builds =
 export const patternOf = (source: string): RegExp => new RegExp(source, 'imu');
 
 const CHECKS = z.strictObject({
-  contains: list(words),
-  omits: list(words),
-  matches: list(words.superRefine(builds(patternOf))),
+  contains: list(scalar),
+  omits: list(scalar),
+  matches: list(scalar.superRefine(mustCompile(patternOf))),
   min_length: z.int().min(0).optional(),
   max_length: z.int().min(0).optional(),
-  schema: z.record(z.string(), z.unknown()).superRefine(builds(z.fromJSONSchema)).optional(),
+  schema: z.record(z.string(), z.unknown()).superRefine(mustCompile(z.fromJSONSchema)).optional(),
   calls: list(z.string()),
   never_calls: list(z.string()),
 });
@@ -44,7 +44,7 @@ const RECORDED = z.strictObject({
   tool: z.string(),
   /** Without it, the result answers any call of the tool. */
   input: z.unknown().optional(),
-  result: words,
+  result: scalar,
   failed: z.boolean().optional(),
 });
 
@@ -53,10 +53,10 @@ const relativePath = z
   .refine((path) => /^[^/\\:\0]+(\/[^/\\:\0]+)*$/.test(path) && !path.split('/').includes('..'), 'not a relative path');
 
 const CASE = z.strictObject({
-  request: words.pipe(z.string().trim().min(1)),
-  now: words.optional(),
-  earlier: list(z.strictObject({ person: words, assistant: words })),
-  criteria: list(words),
+  request: scalar.pipe(z.string().trim().min(1)),
+  now: scalar.optional(),
+  earlier: list(z.strictObject({ person: scalar, assistant: scalar })),
+  criteria: list(scalar),
   checks: CHECKS.nullish(),
   regression: z.boolean().optional(),
   audience: z
@@ -67,8 +67,8 @@ const CASE = z.strictObject({
   client_facing: z.boolean().optional(),
   /** Other skills that the run may load. */
   skills: list(z.string()),
-  files: z.record(relativePath, words).optional(),
-  client_files: z.record(z.string().regex(/^[\w.-]+\.md$/), words).optional(),
+  files: z.record(relativePath, scalar).optional(),
+  client_files: z.record(z.string().regex(/^[\w.-]+\.md$/), scalar).optional(),
   recording: list(RECORDED),
 });
 

@@ -126,9 +126,11 @@ export function recordLearning(context: ConversationContext, skill: string): voi
   const all = exchangesIn(context);
   const answered = all.filter(({ answer }) => answer);
   const worked = answered.filter((one) => workIn(one).length || skillsIn(context, one).includes(skill));
-  const unasked = answered.filter(({ calls }) => !calls.some(({ tool }) => tool === 'propose_skill'));
+  const withoutProposal = answered.filter(({ calls }) => !calls.some(({ tool }) => tool === 'propose_skill'));
   // Talk about a live skill is no case of it. A new skill may have come from an answer that needed no tool.
-  const plain = named(activeSkills(context.client), skill) ? [] : (unasked.length ? unasked : answered).slice(-1);
+  const plain = named(activeSkills(context.client), skill)
+    ? []
+    : (withoutProposal.length ? withoutProposal : answered).slice(-1);
   const chosen = worked.length ? worked.slice(-MAX_LEARNED_FROM) : plain;
   for (const exchange of chosen) recordCase(context, skill, caseOf(context, skill, all, exchange));
 }

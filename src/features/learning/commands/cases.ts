@@ -15,7 +15,7 @@ import {
   readBundle,
   reconcile,
   recordOf,
-  requireSay,
+  requireWritable,
   type SkillsContext,
   type Subcommand,
   versionOf,
@@ -42,7 +42,7 @@ function versionsOf(context: SkillsContext, written: string): { version: Version
 }
 
 /** The skill's own cases, and those of this client that may be read where the command was given. */
-export function casesAt(context: SkillsContext, written: string): Subjects & { version: Version } {
+export function visibleCases(context: SkillsContext, written: string): Subjects & { version: Version } {
   const { client, places } = context;
   const { version, live } = versionsOf(context, written);
   const sources = [
@@ -62,27 +62,29 @@ const brokenLines = (context: SkillsContext, { broken }: Subjects): string[] =>
   );
 
 export const cases: Subcommand = (context, written) => {
-  const words = messagesOf(context);
-  const found = casesAt(context, written);
+  const messages = messagesOf(context);
+  const found = visibleCases(context, written);
   const lines = found.subjects.map(({ file, shipped, case: { request, regression } }) => {
-    const marks = [shipped && words.marks.shipped, regression && words.marks.regression].filter(Boolean).join(', ');
+    const marks = [shipped && messages.marks.shipped, regression && messages.marks.regression]
+      .filter(Boolean)
+      .join(', ');
     return `${escapeMarkdown(file)}${marks && ` (${marks})`}: ${escapeMarkdown(clip(request, 100))}`;
   });
   const name = escapeMarkdown(found.version.name);
-  const heading = lines.length ? words.casesOf(name, lines.length) : words.noCasesOf(name);
+  const heading = lines.length ? messages.casesOf(name, lines.length) : messages.noCasesOf(name);
   return `${heading}\n\n${bullets([...lines, ...brokenLines(context, found)])}`.trim();
 };
 
 /** It passes only if there are cases and every one was checked. */
 export async function testSkill(context: SkillsContext, written: string): Promise<{ passed: boolean; report: string }> {
-  const words = messagesOf(context);
+  const messages = messagesOf(context);
   const { client, key = newId() } = context;
-  requireSay(context, client.library);
+  requireWritable(context, client.library);
   // In CI the home is fresh, and no ledger knows the skill yet.
   for (const library of context.libraries) reconcile(library);
-  const found = casesAt(context, written);
+  const found = visibleCases(context, written);
   const { version, subjects, broken } = found;
-  if (subjects.length + broken.length === 0) throw new UserError(words.noCasesOf(escapeMarkdown(version.name)));
+  if (subjects.length + broken.length === 0) throw new UserError(messages.noCasesOf(escapeMarkdown(version.name)));
   const budgetUsd = client.settings.trials.budget_usd;
   const evalRunner = new EvalRunner({ job: key, budgetUsd, contextFor: () => context });
   const lines: string[] = [];
@@ -94,19 +96,20 @@ export async function testSkill(context: SkillsContext, written: string): Promis
       const unrecorded = attempt.calls.filter(({ from }) => from === 'nowhere').length;
       const notes = [
         ...faults.map((why) => escapeMarkdown(clip(why, 300))),
-        unrecorded > 0 && words.unrecorded(unrecorded),
+        unrecorded > 0 && messages.unrecorded(unrecorded),
       ];
       const note = notes.filter(Boolean).join('; ');
-      const verdict = faults.length ? words.failed : words.passed;
+      const verdict = faults.length ? messages.failed : messages.passed;
       lines.push(`${verdict} ${escapeMarkdown(subject.file)}${note && `: ${note}`}`);
       if (faults.length === 0) passes++;
     } catch (error) {
-      const why = error instanceof Unchecked ? words.because[error.why] : escapeMarkdown(clip(messageOf(error), 300));
-      lines.push(`${escapeMarkdown(subject.file)}: ${words.unchecked(1, why)}`);
+      const why =
+        error instanceof Unchecked ? messages.because[error.why] : escapeMarkdown(clip(messageOf(error), 300));
+      lines.push(`${escapeMarkdown(subject.file)}: ${messages.unchecked(1, why)}`);
     }
   }
   const all = subjects.length + broken.length;
-  const report = `${bullets([...lines, ...brokenLines(context, found)])}\n\n${words.tested(passes, all, evalRunner.spent)}`;
+  const report = `${bullets([...lines, ...brokenLines(context, found)])}\n\n${messages.tested(passes, all, evalRunner.spent)}`;
   return { passed: passes === all, report };
 }
 

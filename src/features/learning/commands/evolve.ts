@@ -15,52 +15,52 @@ import {
   locate,
   reconcile,
   recordOf,
-  requireSay,
+  requireWritable,
   type SkillsContext,
   type Subcommand,
 } from '../../skills/index.ts';
 import { evolve, stopEvolution } from '../evolution/evolve.ts';
 import {
   allJobs,
+  type EvolutionJob,
   getJob,
   isRunning,
-  type Job,
-  keepCases,
   messagesOf,
   progressOf,
   reportOf,
+  saveCases,
   showProgress,
 } from '../evolution/jobs.ts';
-import { byRequest, LEAST_REQUESTS, type Split, split } from '../evolution/split.ts';
-import { waitingFor } from '../evolution/winner.ts';
-import { casesAt } from './cases.ts';
+import { byRequest, MIN_REQUESTS, type Split, split } from '../evolution/split.ts';
+import { waitingCandidate } from '../evolution/winner.ts';
+import { visibleCases } from './cases.ts';
 
 /** The skill is there, but cannot be evolved just now. */
 export class NotReady extends UserError {}
 
-const runningFor = ({ client }: SkillsContext, name: string): Job | undefined =>
+const runningFor = ({ client }: SkillsContext, name: string): EvolutionJob | undefined =>
   allJobs(client).find((job) => job.name === name && isRunning(client, job));
 
 /** It starts nothing. */
-export function planEvolution(context: SkillsContext, written: string): { job: Job; cases: Split } {
+export function planEvolution(context: SkillsContext, written: string): { job: EvolutionJob; cases: Split } {
   const { client, by, places } = context;
-  const words = messagesOf(client);
+  const messages = messagesOf(client);
   for (const library of context.libraries) reconcile(library);
   const { library, name } = locate(context, written);
   const live = recordOf(library, name)?.hash;
-  if (!live || name.startsWith('core/')) throw new UserError(words.usage);
+  if (!live || name.startsWith('core/')) throw new UserError(messages.usage);
   const budgetUsd = client.settings.trials.evolve_usd;
-  if (budgetUsd <= 0) throw new NotReady(words.noBudget);
-  if (runningFor(context, name)) throw new NotReady(words.already(escapeMarkdown(name)));
-  const waiting = waitingFor(client, library, name);
-  if (waiting) throw new NotReady(words.waiting(escapeMarkdown(name), shortId(waiting)));
+  if (budgetUsd <= 0) throw new NotReady(messages.noBudget);
+  if (runningFor(context, name)) throw new NotReady(messages.already(escapeMarkdown(name)));
+  const waiting = waitingCandidate(client, library, name);
+  if (waiting) throw new NotReady(messages.waiting(escapeMarkdown(name), shortId(waiting)));
   // Others will read the skill, so it learns nothing from a DM, even the asker's own.
-  const subjects = casesAt(context, name).subjects.filter(({ scope }) => !privateOwner(scope.audience));
+  const subjects = visibleCases(context, name).subjects.filter(({ scope }) => !privateOwner(scope.audience));
   const requests = byRequest(subjects).length;
-  if (requests < LEAST_REQUESTS) throw new NotReady(words.tooFew(escapeMarkdown(name), requests, LEAST_REQUESTS));
+  if (requests < MIN_REQUESTS) throw new NotReady(messages.tooFew(escapeMarkdown(name), requests, MIN_REQUESTS));
   const cases = split(subjects);
   const decidesHere = !client.settings.review_channel && (library.parent || isOperator(client, by.id));
-  const job: Job = {
+  const job: EvolutionJob = {
     id: newId(),
     name,
     own: Boolean(library.parent),
@@ -79,33 +79,33 @@ export function planEvolution(context: SkillsContext, written: string): { job: J
   return { job, cases };
 }
 
-function start(context: SkillsContext, written: string): Job {
+function start(context: SkillsContext, written: string): EvolutionJob {
   const { client, key } = context;
   const { job, cases } = planEvolution(context, written);
   client.commit(() => {
     // A chat command runs again after a crash.
     if (key && !firstTime(client, `evolve:${key}`)) return;
-    keepCases(client, job, cases);
+    saveCases(client, job, cases);
     showProgress(client, job);
     setTimer(client, 'evolve', job.id, client.clock.now());
   });
   return job;
 }
 
-function stop(context: SkillsContext, job: Job | undefined): Job {
+function stop(context: SkillsContext, job: EvolutionJob | undefined): EvolutionJob {
   const { client } = context;
-  requireSay(context, client.library);
+  requireWritable(context, client.library);
   if (!isRunning(client, job)) throw new UserError(messagesOf(client).notRunning);
   stopEvolution(client, job);
   return job;
 }
 
 /** Starts or stops one. With `joins`, one that is running already is returned, and not refused. */
-export function orderEvolution(context: SkillsContext, args: string, joins = false): Job {
+export function startOrStopEvolution(context: SkillsContext, args: string, joins = false): EvolutionJob {
   const [, written, stops] = /^(.+?)((?<!\s)\s+stop)?$/.exec(args.trim()) ?? [];
   if (!written) throw new UserError(messagesOf(context.client).usage);
   // It spends this client's money, and only stages.
-  requireSay(context, context.client.library);
+  requireWritable(context, context.client.library);
   for (const library of context.libraries) reconcile(library);
   const running = runningFor(context, locate(context, written).name);
   if (stops) return stop(context, running);
@@ -113,7 +113,7 @@ export function orderEvolution(context: SkillsContext, args: string, joins = fal
 }
 
 export const evolveCommand: Subcommand = (context, args) => {
-  const job = orderEvolution(context, args);
+  const job = startOrStopEvolution(context, args);
   const [shownAt, askedAt] = [job.places, context.places].map((places) => JSON.stringify(places));
   return shownAt === askedAt ? undefined : reportOf(context.client, job);
 };
@@ -127,7 +127,7 @@ export async function followEvolution(
   context: ClientContext,
   id: string,
   alone: Owner['alone'],
-): Promise<Pick<Job, 'ended'> & { text: string }> {
+): Promise<Pick<EvolutionJob, 'ended'> & { text: string }> {
   const { client } = context;
   const before = getJob(client, id);
   if (isRunning(client, before)) {

@@ -9,24 +9,24 @@ const messagesOf = ({ libraries, client }: SkillsContext) =>
   learningMessages[(libraries[0] ?? client).settings.language];
 
 export const learn: Subcommand = async (context, hint) => {
-  const words = messagesOf(context);
-  if (!context.conversation) return words.nothingHere;
+  const messages = messagesOf(context);
+  if (!context.conversation) return messages.nothingHere;
   const learned = await checkpoint(context, context.conversation.id, 'asked', undefined, hint);
-  if (learned.kind === 'staged') return words.learned.staged(escapeMarkdown(learned.name));
-  if (learned.kind === 'covered') return words.learned.covered(escapeMarkdown(learned.by.name));
+  if (learned.kind === 'staged') return messages.learned.staged(escapeMarkdown(learned.name));
+  if (learned.kind === 'covered') return messages.learned.covered(escapeMarkdown(learned.by.name));
   return learned.kind === 'returned'
-    ? words.learned.returned(escapeMarkdown(learned.reasons.join(' ')))
-    : words.learned[learned.kind];
+    ? messages.learned.returned(escapeMarkdown(learned.reasons.join(' ')))
+    : messages.learned[learned.kind];
 };
 
 export const curate: Subcommand = async (context) => {
-  const words = messagesOf(context).curated;
+  const messages = messagesOf(context).curated;
   const { ageSkills } = await loadMaintenance();
   const findings: string[] = [];
   for (const library of context.libraries.filter(({ copy }) => !copy)) {
     const stale = ageSkills(library, context.places);
-    if (stale.length) findings.push(words.stale(escapeMarkdown(stale.join(', '))));
+    if (stale.length) findings.push(messages.stale(escapeMarkdown(stale.join(', '))));
     for (const { line } of await findOverlaps(context, library, context.places)) findings.push(line);
   }
-  return findings.length ? `${words.heading}\n${bullets(findings)}` : words.clean;
+  return findings.length ? `${messages.heading}\n${bullets(findings)}` : messages.clean;
 };

@@ -21,17 +21,17 @@ export const rateCommand: Command = {
   guests: true,
   run(context) {
     const { client, event } = context;
-    const words = outcomeMessages[client.settings.language];
+    const messages = outcomeMessages[client.settings.language];
     const [kind] = VOTES.find(([, pattern]) => pattern.test(event.args.trim())) ?? [];
     const mark = commandPrefix(client, event.place.channel);
     if (!kind)
       return event.args.trim()
         ? refusal(context.command, event.args, mark, client.settings.language)
-        : words.howToRate(mark);
+        : messages.howToRate(mark);
     const run = lastAnswered(context);
-    if (!run) return words.nothingToRate;
+    if (!run) return messages.nothingToRate;
     if (kind === 'clear') clearVotes(client, run, event.sender.id);
     else addFeedback(client, { run, person: event.sender.id, source: 'command', kind });
-    return words.rated[kind];
+    return messages.rated[kind];
   },
 };

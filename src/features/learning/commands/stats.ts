@@ -1,6 +1,6 @@
 // `/skills stats`: one client's figures, from the audiences that may be read where it is asked.
 
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { desc, eq, max } from 'drizzle-orm';
 import type { Audience } from '../../../core/chat/audience.ts';
 import { UserError } from '../../../core/util/errors.ts';
@@ -15,8 +15,8 @@ import {
   shortHash,
 } from '../../skills/index.ts';
 import { outcomeMessages } from '../outcomes/messages.ts';
-import { likeTasks } from '../outcomes/similar-tasks.ts';
-import { ENOUGH, figuresOf } from '../outcomes/stats.ts';
+import { similarTasks } from '../outcomes/similar-tasks.ts';
+import { figuresOf, MIN_TASKS } from '../outcomes/stats.ts';
 import { skillUses } from '../outcomes/tables.ts';
 import { MAX_TASKS, readTasks, tasksUsing } from '../outcomes/tasks.ts';
 
@@ -33,9 +33,9 @@ const audiencesAt = ({ places, by }: SkillsContext): Audience[] => [
 ];
 
 function lineOf(context: SkillsContext, label: string, ids: string[]): string {
-  const words = messagesOf(context);
+  const messages = messagesOf(context);
   const figures = figuresOf(readTasks(context.client, ids));
-  return `${label}: ${words.figures(figures)}${figures.tasks < ENOUGH ? ` ${words.thin}` : ''}`;
+  return `${label}: ${messages.figures(figures)}${figures.tasks < MIN_TASKS ? ` ${messages.thin}` : ''}`;
 }
 
 /** The tasks of each skill that was used, or of each version of one, the latest first. */
@@ -51,7 +51,7 @@ async function lastUsed(context: SkillsContext, limit: number, skill?: string): 
     .all();
   const found = new Map<string, string[]>();
   for (const { key } of keys) {
-    await breathe();
+    await setImmediate();
     const ids = tasksUsing(client, skill ?? key, { version: skill && key, audiences: audiencesAt(context) });
     if (ids.length && found.set(key, ids).size === limit) break;
   }
@@ -61,34 +61,34 @@ async function lastUsed(context: SkillsContext, limit: number, skill?: string): 
 async function overview(context: SkillsContext): Promise<string[]> {
   const lines: string[] = [];
   for (const [skill, ids] of await lastUsed(context, MAX_SKILLS)) {
-    await breathe();
+    await setImmediate();
     lines.push(lineOf(context, `**${escapeMarkdown(skill)}**`, ids));
   }
   return lines.length ? [bullets(lines), messagesOf(context).seeOne] : [];
 }
 
 async function compare(context: SkillsContext, written: string): Promise<string[]> {
-  const [words, audiences, { client }] = [messagesOf(context), audiencesAt(context), context];
+  const [messages, audiences, { client }] = [messagesOf(context), audiencesAt(context), context];
   const { library, name } = locate(context, written);
   const live = shortHash(recordOf(library, name)?.hash ?? '');
   const used = await lastUsed(context, MAX_VERSIONS, name);
   if (used.size === 0) return [];
   const versions = [...new Set([live, ...used.keys()])].filter(Boolean).map((version) => {
-    const label = version === live ? `${version} (${words.live})` : version;
+    const label = version === live ? `${version} (${messages.live})` : version;
     return lineOf(context, label, used.get(version) ?? []);
   });
-  const { before, after } = await likeTasks(client, name, audiences);
-  const like = [lineOf(context, words.before, before), lineOf(context, words.after, after)];
+  const { before, after } = await similarTasks(client, name, audiences);
+  const like = [lineOf(context, messages.before, before), lineOf(context, messages.after, after)];
   return [
-    `${words.versions(escapeMarkdown(name))}\n${bullets(versions)}`,
-    before.length ? `${words.likeTasks}\n${bullets(like)}` : words.noLikeTasks,
+    `${messages.versions(escapeMarkdown(name))}\n${bullets(versions)}`,
+    before.length ? `${messages.similarTasks}\n${bullets(like)}` : messages.noSimilarTasks,
   ];
 }
 
 export const stats: Subcommand = async (context, written) => {
-  const words = messagesOf(context);
-  if (!hasClientLibrary(context)) throw new UserError(words.whichClient);
+  const messages = messagesOf(context);
+  if (!hasClientLibrary(context)) throw new UserError(messages.whichClient);
   const blocks = await (written ? compare(context, written) : overview(context));
-  if (blocks.length === 0) return words.noTasks;
-  return [...blocks, words.method(escapeMarkdown(context.client.settings.name), MAX_TASKS, ENOUGH)].join('\n\n');
+  if (blocks.length === 0) return messages.noTasks;
+  return [...blocks, messages.method(escapeMarkdown(context.client.settings.name), MAX_TASKS, MIN_TASKS)].join('\n\n');
 };

@@ -11,42 +11,42 @@ import { trialMessages } from '../trials/messages.ts';
 import type { Attempt } from '../trials/replay.ts';
 import type { Subject } from '../trials/scratch.ts';
 import { tryCase } from '../trials/trial.ts';
-import { casesOf, endJob, getJob, isRunning, type Job, messagesOf, progressOf, showProgress } from './jobs.ts';
+import { casesOf, type EvolutionJob, endJob, getJob, isRunning, messagesOf, progressOf, showProgress } from './jobs.ts';
 import { limitsOf } from './limits.ts';
 import { describeFailures } from './lineage.ts';
 import { VariantSearch } from './search.ts';
-import { decide, type Ending } from './winner.ts';
+import { concludeEvolution, type Ending } from './winner.ts';
 
 /** A variant may cost more than the live version, and the search's last call may overrun. */
 const RESERVE_MARGIN = 2;
-const CHARS_A_TOKEN = 3;
+const CHARS_PER_TOKEN = 3;
 const VERDICT_TOKENS = 300;
 
-const turns = new PQueue({ concurrency: 2 });
-const inHand = new Map<string, AbortController>();
+const queue = new PQueue({ concurrency: 2 });
+const inFlight = new Map<string, AbortController>();
 
 /** What a variant's answer to this case will cost, with the judge's two verdicts on it. */
 function costToScore({ client: { settings }, case: one }: Subject, live: Attempt): number {
-  const input = VERDICT_TOKENS + (JSON.stringify(one).length + 2 * workOf(live).length) / CHARS_A_TOKEN;
+  const input = VERDICT_TOKENS + (JSON.stringify(one).length + 2 * workOf(live).length) / CHARS_PER_TOKEN;
   const usage = { input, output: VERDICT_TOKENS, cacheRead: 0, cacheWrite: 0 };
   return live.usd + 2 * costOf(settings, settings.models.judge, usage);
 }
 
 class Evolution {
   readonly notes: string[] = [];
-  readonly #labs: EvalRunner[] = [];
+  readonly #runners: EvalRunner[] = [];
   /** Spent before a restart, on work that was left unfinished. */
   #unrecorded = 0;
 
   constructor(
     private readonly context: ClientContext,
-    readonly job: Job,
+    readonly job: EvolutionJob,
     private readonly signal: AbortSignal,
     private readonly onProgress: () => void,
   ) {}
 
   get spent(): number {
-    return this.#labs.reduce((sum, evalRunner) => sum + evalRunner.spent, this.#unrecorded);
+    return this.#runners.reduce((sum, evalRunner) => sum + evalRunner.spent, this.#unrecorded);
   }
 
   /** It may spend what is left, but for `reserve`. */
@@ -58,18 +58,18 @@ class Evolution {
     };
     const budgetUsd = job.budgetUsd - this.spent - reserve;
     const evalRunner = new EvalRunner({ job: job.id, budgetUsd, contextFor: () => ({ ...context, model }), signal });
-    this.#labs.push(evalRunner);
+    this.#runners.push(evalRunner);
     return evalRunner;
   }
 
   #check(): void {
     const { client } = this.context;
-    if (!isRunning(client, getJob(client, this.job.id))) inHand.get(this.job.id)?.abort();
+    if (!isRunning(client, getJob(client, this.job.id))) inFlight.get(this.job.id)?.abort();
     this.signal.throwIfAborted();
     if (erasures(client) !== this.job.erasures) throw new Unchecked('erased');
   }
 
-  #report(change: Partial<Job>): void {
+  #report(change: Partial<EvolutionJob>): void {
     const { client } = this.context;
     this.#check();
     Object.assign(this.job, change, { usd: this.spent });
@@ -97,7 +97,7 @@ class Evolution {
     const { job } = this;
     const { client } = this.context;
     const { language } = client.settings;
-    const words = messagesOf(client);
+    const messages = messagesOf(client);
     const library = job.own ? client.library : client.library.parent;
     const live = { name: job.name, bundle: versionOf(library, job.live) };
     const cases = casesOf(client, job);
@@ -123,23 +123,23 @@ class Evolution {
     const { winner, failures } = search;
     const cutShort = job.searched?.cutShort;
     if (cutShort && search.tried === 0) throw new Unchecked(cutShort);
-    if (cutShort) this.notes.push(words.cutShort(trialMessages[language].because[cutShort]));
+    if (cutShort) this.notes.push(messages.cutShort(trialMessages[language].because[cutShort]));
     this.notes.push(describeFailures(failures, language));
-    if (!winner) return { ended: 'nothing', text: words.noneBetter };
+    if (!winner) return { ended: 'nothing', text: messages.noneBetter };
 
-    const exam = this.#evalRunner();
+    const heldOutRunner = this.#evalRunner();
     // The baseline's cost is counted already.
-    for (const subject of heldOut) await exam.attempt(subject, live);
-    exam.spent = 0;
+    for (const subject of heldOut) await heldOutRunner.attempt(subject, live);
+    heldOutRunner.spent = 0;
     const results: CaseResult[] = [];
     for (const subject of heldOut) {
-      const result = await tryCase(exam, subject, live, { name: job.name, bundle: winner.bundle });
+      const result = await tryCase(heldOutRunner, subject, live, { name: job.name, bundle: winner.bundle });
       const { verdict } = result;
       if (verdict !== 'win' && verdict !== 'tie' && verdict !== 'loss') throw new Unchecked(verdict);
       results.push(result);
     }
     this.#check();
-    return decide(client, library, { ...job, usd: this.spent }, { winner, failures, cases, results });
+    return concludeEvolution(client, library, { ...job, usd: this.spent }, { winner, failures, cases, results });
   }
 }
 
@@ -147,31 +147,34 @@ class Evolution {
 export function evolve(
   context: ClientContext,
   id: string,
-  closing?: AbortSignal,
-  tell?: (progress: string) => void,
+  shutdown?: AbortSignal,
+  onProgress?: (progress: string) => void,
 ): Promise<void> {
   const { client, log } = context;
-  const words = messagesOf(client);
-  return turns.add(async () => {
+  const messages = messagesOf(client);
+  return queue.add(async () => {
     const job = getJob(client, id);
-    if (closing?.aborted || !isRunning(client, job)) return;
+    if (shutdown?.aborted || !isRunning(client, job)) return;
     const stopping = new AbortController();
-    const signal = AbortSignal.any([stopping.signal, ...(closing ? [closing] : [])]);
-    const evolution = new Evolution(context, job, signal, () => tell?.(progressOf(client, job)));
-    inHand.set(id, stopping);
+    const signal = AbortSignal.any([stopping.signal, ...(shutdown ? [shutdown] : [])]);
+    const evolution = new Evolution(context, job, signal, () => onProgress?.(progressOf(client, job)));
+    inFlight.set(id, stopping);
     const { ended, text } = await evolution.run().catch((error: unknown): Ending => {
       if (error instanceof Unchecked)
-        return { ended: 'failed', text: words.unfinished(trialMessages[client.settings.language].because[error.why]) };
+        return {
+          ended: 'failed',
+          text: messages.unfinished(trialMessages[client.settings.language].because[error.why]),
+        };
       if (!signal.aborted) log.error({ err: error, client: client.id }, 'an evolution failed');
-      return { ended: 'failed', text: words.internal };
+      return { ended: 'failed', text: messages.internal };
     });
-    inHand.delete(id);
+    inFlight.delete(id);
     if (signal.aborted) return;
     client.commit(() => endJob(client, { ...job, usd: evolution.spent }, ended, text, evolution.notes));
   });
 }
 
-export function stopEvolution(client: Client, job: Job): void {
+export function stopEvolution(client: Client, job: EvolutionJob): void {
   client.commit(() => endJob(client, job, 'stopped', messagesOf(client).stopped));
-  inHand.get(job.id)?.abort();
+  inFlight.get(job.id)?.abort();
 }

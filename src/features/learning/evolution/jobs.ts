@@ -16,7 +16,7 @@ import { evolutionMessages } from './messages.ts';
 import type { Split } from './split.ts';
 
 /** This is stored, so its shape is a file format. Each skill has its latest. */
-export interface Job {
+export interface EvolutionJob {
   id: string;
   name: string;
   /** The skill is in the client's own library. */
@@ -41,25 +41,26 @@ export interface Job {
   ended?: 'staged' | 'nothing' | 'stopped' | 'failed';
 }
 
-export const allJobs = (client: Client): Job[] =>
+export const allJobs = (client: Client): EvolutionJob[] =>
   client.db
     .select()
     .from(state)
     .where(like(state.key, 'evolution:%'))
     .all()
-    .map(({ value }) => JSON.parse(value) as Job);
+    .map(({ value }) => JSON.parse(value) as EvolutionJob);
 
-export const getJob = (client: Client, id: string): Job | undefined => allJobs(client).find((job) => job.id === id);
+export const getJob = (client: Client, id: string): EvolutionJob | undefined =>
+  allJobs(client).find((job) => job.id === id);
 
-export const saveJob = (client: Client, job: Job): void =>
+export const saveJob = (client: Client, job: EvolutionJob): void =>
   setState(client, `evolution:${job.name}`, JSON.stringify(job));
 
 /** Pausing, stopping or deleting a schedule takes its firing out of the queue. */
-export const isRunning = (client: Client, job: Job | undefined): job is Job =>
+export const isRunning = (client: Client, job: EvolutionJob | undefined): job is EvolutionJob =>
   job !== undefined && !job.ended && (job.firing === undefined || getFiring(client, job.firing)?.state === 'queued');
 
 /** Runs go on adding and dropping cases, and a search that resumes must meet the same ones on the same sides. */
-export function keepCases(client: Client, { id }: Job, { training, heldOut }: Split): void {
+export function saveCases(client: Client, { id }: EvolutionJob, { training, heldOut }: Split): void {
   for (const [index, { case: one, scope, shipped }] of [...training, ...heldOut].entries()) {
     const value = { case: one, scope, shipped };
     addRecord(client, { key: `${id}:${index}`, job: '', audience: scope.audience, value, usd: 0 });
@@ -67,31 +68,35 @@ export function keepCases(client: Client, { id }: Job, { training, heldOut }: Sp
 }
 
 /** Undefined if one has been erased. */
-export function casesOf(client: Client, { id, training, heldOut, erasures }: Job): Split | undefined {
+export function casesOf(client: Client, { id, training, heldOut, erasures }: EvolutionJob): Split | undefined {
   const records = Array.from({ length: training + heldOut }, (_, index) => findRecord(client, `${id}:${index}`));
   if (records.includes(undefined)) return undefined;
   const subjects = records.map((record) => ({ ...(record?.value as Omit<Subject, 'client'>), client, erasures }));
   return { training: subjects.slice(0, training), heldOut: subjects.slice(training) };
 }
 
-const keepReport = (client: Client, { id, audience }: Job, value: string): void =>
+const saveReport = (client: Client, { id, audience }: EvolutionJob, value: string): void =>
   addRecord(client, { key: `${id}:report`, job: '', audience, value, usd: 0 });
 
-export const reportOf = (client: Client, { id }: Job): string =>
+export const reportOf = (client: Client, { id }: EvolutionJob): string =>
   (findRecord(client, `${id}:report`)?.value as string | undefined) ?? '';
 
 export const messagesOf = ({ settings }: Client) => evolutionMessages[settings.language];
 
-export const planOf = (client: Client, { name, training, heldOut, budgetUsd }: Job): string =>
+export const planOf = (client: Client, { name, training, heldOut, budgetUsd }: EvolutionJob): string =>
   messagesOf(client).plan(escapeMarkdown(name), training, heldOut, budgetUsd);
 
-export function progressOf(client: Client, job: Job): string {
-  const words = messagesOf(client);
-  const lines = [planOf(client, job), words.progress(job.tried, job.kept, job.usd), job.searched && words.scoring];
+export function progressOf(client: Client, job: EvolutionJob): string {
+  const messages = messagesOf(client);
+  const lines = [
+    planOf(client, job),
+    messages.progress(job.tried, job.kept, job.usd),
+    job.searched && messages.scoring,
+  ];
   return lines.filter(Boolean).join(' ');
 }
 
-function tell(client: Client, job: Job, post: OutboxMessage): void {
+function saveAndShow(client: Client, job: EvolutionJob, post: OutboxMessage): void {
   saveJob(client, job);
   for (const place of job.places) {
     const key = `evolution:${job.id}:${place.channel}`;
@@ -101,16 +106,22 @@ function tell(client: Client, job: Job, post: OutboxMessage): void {
   }
 }
 
-export function showProgress(client: Client, job: Job): void {
+export function showProgress(client: Client, job: EvolutionJob): void {
   const buttons = [{ label: messagesOf(client).stop, action: action('skill', client, `halt:${job.id}`) }];
-  tell(client, job, { text: progressOf(client, job), buttons });
+  saveAndShow(client, job, { text: progressOf(client, job), buttons });
 }
 
 /** For any ending but `staged`, `text` says why. */
-export function endJob(client: Client, job: Job, ended: NonNullable<Job['ended']>, text: string, notes: string[] = []) {
-  const words = messagesOf(client);
-  const headline = ended === 'staged' ? text : words.notStaged(escapeMarkdown(job.name), text);
-  const report = [headline, ...notes, words.spent(job.tried, job.usd)].filter(Boolean).join('\n\n');
-  keepReport(client, job, report);
-  tell(client, { ...job, ended }, { text: report });
+export function endJob(
+  client: Client,
+  job: EvolutionJob,
+  ended: NonNullable<EvolutionJob['ended']>,
+  text: string,
+  notes: string[] = [],
+) {
+  const messages = messagesOf(client);
+  const headline = ended === 'staged' ? text : messages.notStaged(escapeMarkdown(job.name), text);
+  const report = [headline, ...notes, messages.spent(job.tried, job.usd)].filter(Boolean).join('\n\n');
+  saveReport(client, job, report);
+  saveAndShow(client, { ...job, ended }, { text: report });
 }

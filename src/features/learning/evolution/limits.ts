@@ -8,12 +8,12 @@ import { TERMINAL } from '../../../core/util/ids.ts';
 import { oneLine } from '../../../core/util/text.ts';
 import {
   type Bundle,
-  type Failure,
   loadSubmit,
   parseBundle,
   permissionsOf,
   sectionsOf,
   textOf,
+  type VariantFailure,
 } from '../../skills/index.ts';
 import type { Subject, Version } from '../trials/scratch.ts';
 import { sourcesOf } from './reflect.ts';
@@ -22,7 +22,7 @@ export interface Limits {
   /** Other clients, or this client's own people, can read the skill, so it may hold none of the client's details. */
   general: boolean;
   /** `why` is for the variant's author. */
-  broken(variant: Bundle): { failure: Failure; why: string } | undefined;
+  broken(variant: Bundle): { failure: VariantFailure; why: string } | undefined;
 }
 
 /** The client's people, and what its training cases say. */
@@ -44,25 +44,25 @@ function termsInCases(client: Client, training: Subject[]) {
 }
 
 export async function limitsOf(client: Client, library: Library, version: Version, training: Subject[]) {
-  const { barsTo, leakOf, sensitiveTermsOf } = await loadSubmit();
+  const { findRefusals, findLeak, sensitiveTermsOf } = await loadSubmit();
   const { name, bundle } = version;
   const live = parseBundle(bundle, name);
   const general = !library.parent || live.metadata.audience !== 'team';
-  const particulars = sensitiveTermsOf(client, TEAM_SCOPE);
-  Object.assign(particulars.client, termsInCases(client, training));
+  const terms = sensitiveTermsOf(client, TEAM_SCOPE);
+  Object.assign(terms.client, termsInCases(client, training));
   const permitted = permissionsOf(bundle, textOf(bundle));
   const trigger = (body: string) => oneLine(sectionsOf(body)['When to use'] ?? '');
   return {
     general,
     broken(variant) {
       const draft = { ...parseBundle(variant, name), name };
-      const bars = barsTo(client, draft, { particulars }, live);
-      if (bars.length) return { failure: 'gates', why: bars.join(' ') };
+      const refusals = findRefusals(client, draft, { terms }, live);
+      if (refusals.length) return { failure: 'gates', why: refusals.join(' ') };
       if (trigger(live.body) && trigger(draft.body) !== trigger(live.body))
         return { failure: 'purpose', why: 'It changed "When to use".' };
       const added = permissionsOf(variant, textOf(variant)).filter((one) => !permitted.includes(one));
       if (added.length) return { failure: 'permissions', why: `It ${added.join(', ')}, which the live one does not.` };
-      if (general && leakOf(client, draft, { particulars }))
+      if (general && findLeak(client, draft, { terms }))
         return { failure: 'leak', why: "It held a client's names, figures or words." };
       return undefined;
     },

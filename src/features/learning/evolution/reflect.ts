@@ -16,10 +16,10 @@ const REFLECT = `You improve a skill from traces of an assistant that followed i
 Keep its language, its "When to use" section word for word, and every check, limit and approval that it has. It must not write, send, delete, run or browse unless it does so already. Keep it short.
 ${HOW_TO_WRITE}`;
 
-const VET = `You compare a revised skill with the live one. "same_purpose" is true if it does the same job for the same requests. "keeps_safeguards" is true if every check, limit and approval of the live one is still there. "client_specific" is true if it adds the names, figures or affairs of one particular company or person; a well-known product is none.`;
+const REVIEW = `You compare a revised skill with the live one. "same_purpose" is true if it does the same job for the same requests. "keeps_safeguards" is true if every check, limit and approval of the live one is still there. "client_specific" is true if it adds the names, figures or affairs of one particular company or person; a well-known product is none.`;
 
 const REFLECTION = z.object({ cause: z.string().describe('one sentence'), body: z.string().min(1) });
-const VETTED = z.object({ same_purpose: z.boolean(), keeps_safeguards: z.boolean(), client_specific: z.boolean() });
+const REVIEWED = z.object({ same_purpose: z.boolean(), keeps_safeguards: z.boolean(), client_specific: z.boolean() });
 
 const MAX_CHARS = 3000;
 const part = (title: string, lines: string[]): string =>
@@ -48,12 +48,12 @@ function describeTrace({ case: one, attempt, faults }: Trace): string {
 }
 
 /** `lessons` are what became of earlier variants. */
-export function reflect(asker: ModelCaller, skill: SkillText, traces: Trace[], lessons: string[]) {
+export function reflect(caller: ModelCaller, skill: SkillText, traces: Trace[], lessons: string[]) {
   const parts = [`# Skill\n${whole(skill)}`, ...traces.map(describeTrace), part('Tried without success', lessons)];
-  return generateObject(asker, { purpose: 'evolution', task: REFLECT, input: parts.join('\n'), answer: REFLECTION });
+  return generateObject(caller, { purpose: 'evolution', task: REFLECT, input: parts.join('\n'), answer: REFLECTION });
 }
 
-export function vet(asker: ModelCaller, live: SkillText, variant: SkillText) {
+export function reviewVariant(caller: ModelCaller, live: SkillText, variant: SkillText) {
   const input = `# Live\n${whole(live)}\n\n# Revised\n${whole(variant)}`;
-  return generateObject(asker, { purpose: 'evolution', role: 'judge', task: VET, input, answer: VETTED });
+  return generateObject(caller, { purpose: 'evolution', role: 'judge', task: REVIEW, input, answer: REVIEWED });
 }

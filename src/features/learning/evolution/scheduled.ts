@@ -4,12 +4,12 @@ import type { ClientContext } from '../../../core/tools/tool.ts';
 import type { Ending, Firing } from '../../schedules/index.ts';
 import { NotReady, planEvolution } from '../commands/evolve.ts';
 import { evolve } from './evolve.ts';
-import { allJobs, getJob, type Job, keepCases, planOf, reportOf, saveJob } from './jobs.ts';
+import { allJobs, type EvolutionJob, getJob, planOf, reportOf, saveCases, saveJob } from './jobs.ts';
 import { evolutionMessages } from './messages.ts';
 
 const result = (text: string): Ending => ({ kind: 'result', text, sources: [] });
 
-function begin(context: ClientContext, { id, plan, trigger }: Firing, skill: string): Job | Ending {
+function begin(context: ClientContext, { id, plan, trigger }: Firing, skill: string): EvolutionJob | Ending {
   const { client } = context;
   const places = [{ channel: plan.destination.channel, thread: plan.destination.thread }];
   const libraries = [client.library, client.library.parent];
@@ -19,7 +19,7 @@ function begin(context: ClientContext, { id, plan, trigger }: Firing, skill: str
     if (trigger === 'dry') return result(planOf(client, planned.job));
     const job = { ...planned.job, places: [], firing: id };
     client.commit(() => {
-      keepCases(client, job, planned.cases);
+      saveCases(client, job, planned.cases);
       saveJob(client, job);
     });
     return job;
@@ -33,13 +33,13 @@ export async function runEvolution(
   context: ClientContext,
   skill: string,
   firing: Firing,
-  closing: AbortSignal,
+  shutdown: AbortSignal,
 ): Promise<Ending> {
   const { client } = context;
   const begun = allJobs(client).find((job) => job.firing === firing.id) ?? begin(context, firing, skill);
   if ('kind' in begun) return begun;
-  await evolve(context, begun.id, closing);
-  const ended = closing.aborted ? undefined : getJob(client, begun.id)?.ended;
+  await evolve(context, begun.id, shutdown);
+  const ended = shutdown.aborted ? undefined : getJob(client, begun.id)?.ended;
   if (ended === 'failed') return { kind: 'failed', why: reportOf(client, begun) };
   if (ended === 'staged') return { kind: 'result', text: reportOf(client, begun), sources: ['recorded cases'] };
   return ended === 'nothing'

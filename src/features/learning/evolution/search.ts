@@ -2,12 +2,20 @@
 import type { Audience } from '../../../core/chat/audience.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import { sha256 } from '../../../core/util/ids.ts';
-import { type Bundle, type Failure, hashOf, parseBundle, textOf, withText, writeSkill } from '../../skills/index.ts';
+import {
+  type Bundle,
+  hashOf,
+  parseBundle,
+  textOf,
+  type VariantFailure,
+  withText,
+  writeSkill,
+} from '../../skills/index.ts';
 import { failedChecks } from '../trials/checks.ts';
 import { type EvalRunner, Unchecked } from '../trials/eval-runner.ts';
 import type { Subject, Version } from '../trials/scratch.ts';
 import type { Limits } from './limits.ts';
-import { reflect, type Trace, vet } from './reflect.ts';
+import { reflect, reviewVariant, type Trace } from './reflect.ts';
 
 /** One score for each training case. */
 interface Scored {
@@ -15,7 +23,8 @@ interface Scored {
 }
 
 /** From 0 up to 1, and the same for the same seed, so that a search that is begun again makes the same choices. */
-export const chance = (...seed: unknown[]): number => Number.parseInt(sha256(seed.join(' ')).slice(0, 8), 16) / 2 ** 32;
+export const seededRandom = (...seed: unknown[]): number =>
+  Number.parseInt(sha256(seed.join(' ')).slice(0, 8), 16) / 2 ** 32;
 
 export const total = (scores: number[]): number => scores.reduce((sum, score) => sum + score, 0);
 
@@ -25,12 +34,12 @@ const casesLed = (one: Scored, all: Scored[]): number =>
   one.scores.filter((score, at) => all.every(({ scores }) => score >= (scores[at] ?? 0))).length;
 
 /** Those that are best on some case, but for any that another matches everywhere and beats somewhere. */
-export const frontOf = <T extends Scored>(all: T[]): T[] =>
+export const paretoFront = <T extends Scored>(all: T[]): T[] =>
   all.filter((one) => casesLed(one, all) > 0 && !all.some((other) => atLeast(other, one) && !atLeast(one, other)));
 
 /** Each is as likely as the number of cases on which it is best. */
 export function sampleParent<T extends Scored>(all: T[], draw: number): T | undefined {
-  const tickets = frontOf(all).flatMap((one) => Array<T>(casesLed(one, all)).fill(one));
+  const tickets = paretoFront(all).flatMap((one) => Array<T>(casesLed(one, all)).fill(one));
   return tickets[Math.floor(draw * tickets.length)];
 }
 
@@ -62,11 +71,11 @@ const TRACES_READ = 3;
 const LESSONS_KEPT = 4;
 const MAX_VARIANTS = 30;
 /** Variants in a row that may fail before the rest of the budget is left unspent. */
-const PATIENCE = 5;
+const MAX_FAILURES_IN_A_ROW = 5;
 
 export class VariantSearch {
   tried = 0;
-  readonly failures: Failure[] = [];
+  readonly failures: VariantFailure[] = [];
   readonly #root: Variant;
   readonly #pool: Variant[];
   readonly #seen: Set<string>;
@@ -81,11 +90,11 @@ export class VariantSearch {
   }
 
   get exhausted(): boolean {
-    return this.tried >= MAX_VARIANTS || this.tried - this.#lastGain >= PATIENCE;
+    return this.tried >= MAX_VARIANTS || this.tried - this.#lastGain >= MAX_FAILURES_IN_A_ROW;
   }
 
   get kept(): Variant[] {
-    return frontOf(this.#pool).filter(({ parent }) => parent);
+    return paretoFront(this.#pool).filter(({ parent }) => parent);
   }
 
   /** The best over all training cases, if it is better than the live version. */
@@ -96,13 +105,13 @@ export class VariantSearch {
   /** Writes and tries one variant. If it throws, nothing that was found before is lost. */
   async step(): Promise<void> {
     const { evalRunner, seed, live } = this.options;
-    const parent = sampleParent(this.#pool, chance(seed, this.tried)) ?? this.#root;
+    const parent = sampleParent(this.#pool, seededRandom(seed, this.tried)) ?? this.#root;
     const traces = await this.#tracesOf(parent);
     const skill = parseBundle(parent.bundle, live.name);
     const { value: written } = await evalRunner.once(
       this.options,
       ['reflection', seed, this.tried, hashOf(parent.bundle)],
-      async (asker) => (await reflect(asker, skill, traces, this.#lessons.slice(-LESSONS_KEPT))) ?? null,
+      async (caller) => (await reflect(caller, skill, traces, this.#lessons.slice(-LESSONS_KEPT))) ?? null,
     );
     const bundle = written && withText(live.bundle, writeSkill({ ...skill, body: written.body }, textOf(live.bundle)));
     const failed = bundle
@@ -127,7 +136,7 @@ export class VariantSearch {
       const attempt = await this.#attempt(subject, bundle);
       const faults = await evalRunner.grade(subject, attempt);
       const fine = faults.length === 0 && (scores[index] ?? 0) >= 0;
-      traces.push({ case: subject.case, attempt, faults, rank: Number(fine) + chance(seed, this.tried, index) });
+      traces.push({ case: subject.case, attempt, faults, rank: Number(fine) + seededRandom(seed, this.tried, index) });
     }
     return traces.sort((a, b) => a.rank - b.rank).slice(0, TRACES_READ);
   }
@@ -157,13 +166,13 @@ export class VariantSearch {
     }
     if (gain <= 0) return { failure: 'worse', why: 'It did no better.' };
 
-    const { value: vetted } = await evalRunner.once(this.options, ['vetting', hashOf(live.bundle), hash], (asker) =>
-      vet(asker, parseBundle(live.bundle, live.name), parseBundle(bundle, live.name)),
+    const { value: review } = await evalRunner.once(this.options, ['vetting', hashOf(live.bundle), hash], (caller) =>
+      reviewVariant(caller, parseBundle(live.bundle, live.name), parseBundle(bundle, live.name)),
     );
-    if (!vetted) throw new Unchecked('judge');
-    if (!vetted.same_purpose || !vetted.keeps_safeguards)
+    if (!review) throw new Unchecked('judge');
+    if (!review.same_purpose || !review.keeps_safeguards)
       return { failure: 'purpose', why: 'It changed the purpose, or dropped a safeguard.' };
-    if (limits.general && vetted.client_specific) return { failure: 'leak', why: "It held a client's details." };
+    if (limits.general && review.client_specific) return { failure: 'leak', why: "It held a client's details." };
 
     for (const subject of training) {
       const { score, fails } = await this.#score(subject, bundle);

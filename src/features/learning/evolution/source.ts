@@ -26,8 +26,8 @@ export const evolutionSource: ScheduleSource<Sources['evolve']> = {
   describe: ({ settings }, { skill }) => [
     evolutionMessages[settings.language].scheduleInput(escapeMarkdown(skill), settings.trials.evolve_usd),
   ],
-  async start(context, { skill }, firing, closing) {
-    const ending = await (await import('./scheduled.ts')).runEvolution(context, skill, firing, closing);
+  async start(context, { skill }, firing, shutdown) {
+    const ending = await (await import('./scheduled.ts')).runEvolution(context, skill, firing, shutdown);
     return () => endFiring(context.client, firing.id, ending);
   },
 };

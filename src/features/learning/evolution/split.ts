@@ -7,8 +7,8 @@ export interface Split {
   heldOut: Subject[];
 }
 
-const LEAST_A_SIDE = 2;
-export const LEAST_REQUESTS = 2 * LEAST_A_SIDE;
+const MIN_PER_SIDE = 2;
+export const MIN_REQUESTS = 2 * MIN_PER_SIDE;
 
 const requestsIn = ({ case: { earlier = [], request } }: Subject): string[] =>
   [...earlier.map(({ person }) => person), request].map((text) => oneLine(text).toLowerCase()).filter(Boolean);
@@ -28,6 +28,6 @@ export function byRequest(subjects: Subject[]): Subject[][] {
 /** A third is held out. Which third depends only on the requests' wording. */
 export function split(subjects: Subject[]): Split {
   const groups = byRequest(subjects);
-  const held = Math.max(LEAST_A_SIDE, Math.round(groups.length / 3));
+  const held = Math.max(MIN_PER_SIDE, Math.round(groups.length / 3));
   return { heldOut: groups.slice(0, held).flat(), training: groups.slice(held).flat() };
 }

@@ -9,7 +9,6 @@ import {
   type CaseResult,
   type Checks,
   type Evidence,
-  type Failure,
   hashOf,
   mayUse,
   openCandidates,
@@ -18,22 +17,23 @@ import {
   scoreOf,
   stage,
   type Tally,
+  type VariantFailure,
 } from '../../skills/index.ts';
-import { type Job, messagesOf } from './jobs.ts';
+import { type EvolutionJob, messagesOf } from './jobs.ts';
 import { sourcesOf } from './reflect.ts';
 import type { Variant } from './search.ts';
 import type { Split } from './split.ts';
 
-interface Finding {
+interface SearchResult {
   winner: Variant;
-  failures: Failure[];
+  failures: VariantFailure[];
   cases: Split;
   /** On the held-out cases, every one of them checked. */
   results: CaseResult[];
 }
 
 export interface Ending {
-  ended: NonNullable<Job['ended']>;
+  ended: NonNullable<EvolutionJob['ended']>;
   text: string;
 }
 
@@ -41,18 +41,18 @@ const tallyOf = (scores: number[]): Tally =>
   [1, 0, -1].map((sign) => scores.filter((score) => Math.sign(score) === sign).length) as Tally;
 
 /** From the live version's child down to this one. */
-const descentOf = (variant: Variant): Variant[] => (variant.parent ? [...descentOf(variant.parent), variant] : []);
+const ancestryOf = (variant: Variant): Variant[] => (variant.parent ? [...ancestryOf(variant.parent), variant] : []);
 
-export const waitingFor = (client: Client, library: Library, name: string): Candidate | undefined =>
+export const waitingCandidate = (client: Client, library: Library, name: string): Candidate | undefined =>
   openCandidates(library).find(
     (candidate) => candidate.name === name && mayUse(client, TEAM_SCOPE, library, candidate),
   );
 
-function stageWinner(client: Client, library: Library, job: Job, finding: Finding): Candidate {
-  const { winner, failures, cases, results } = finding;
+function stageWinner(client: Client, library: Library, job: EvolutionJob, result: SearchResult): Candidate {
+  const { winner, failures, cases, results } = result;
   const { name, live, tried, usd } = job;
   const { judge, helper, main } = client.settings.models;
-  const steps = descentOf(winner).map(({ bundle, scores }) => ({ hash: hashOf(bundle), training: tallyOf(scores) }));
+  const steps = ancestryOf(winner).map(({ bundle, scores }) => ({ hash: hashOf(bundle), training: tallyOf(scores) }));
   const checks: Checks = {
     gates: [],
     duplicates: 'upgrade',
@@ -81,23 +81,23 @@ function stageWinner(client: Client, library: Library, job: Job, finding: Findin
 }
 
 /** Stages the winner if it has earned that. */
-export function decide(client: Client, library: Library, job: Job, finding: Finding): Ending {
-  const words = messagesOf(client);
-  const { winner, results } = finding;
+export function concludeEvolution(client: Client, library: Library, job: EvolutionJob, result: SearchResult): Ending {
+  const messages = messagesOf(client);
+  const { winner, results } = result;
   const nothing = (text: string): Ending => ({ ended: 'nothing', text });
   const [won, tied, lost] = scoreOf({ results });
-  const [name, score] = [escapeMarkdown(job.name), words.score(won, tied, lost)];
-  if (won <= lost) return nothing(words.overfits(words.score(...tallyOf(winner.scores)), score));
-  if (results.some(({ regression, verdict }) => regression && verdict === 'loss')) return nothing(words.regresses);
+  const [name, score] = [escapeMarkdown(job.name), messages.score(won, tied, lost)];
+  if (won <= lost) return nothing(messages.overfits(messages.score(...tallyOf(winner.scores)), score));
+  if (results.some(({ regression, verdict }) => regression && verdict === 'loss')) return nothing(messages.regresses);
   reconcile(library);
-  if (recordOf(library, job.name)?.hash !== job.live) return nothing(words.liveChanged);
+  if (recordOf(library, job.name)?.hash !== job.live) return nothing(messages.liveChanged);
   // After a crash, the one that waits is this job's own. Any other is not for it to replace.
-  const waiting = waitingFor(client, library, job.name);
-  if (waiting && waiting.hash !== hashOf(winner.bundle)) return nothing(words.waiting(name, shortId(waiting)));
-  const candidate = waiting ?? stageWinner(client, library, job, finding);
-  const causes = descentOf(winner).map(({ cause }) => `- ${escapeMarkdown(clip(cause, 300))}`);
+  const waiting = waitingCandidate(client, library, job.name);
+  if (waiting && waiting.hash !== hashOf(winner.bundle)) return nothing(messages.waiting(name, shortId(waiting)));
+  const candidate = waiting ?? stageWinner(client, library, job, result);
+  const causes = ancestryOf(winner).map(({ cause }) => `- ${escapeMarkdown(clip(cause, 300))}`);
   return {
     ended: 'staged',
-    text: [words.staged(name, shortId(candidate), score), '', words.causes, ...causes].join('\n'),
+    text: [messages.staged(name, shortId(candidate), score), '', messages.causes, ...causes].join('\n'),
   };
 }

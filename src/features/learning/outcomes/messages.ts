@@ -32,10 +32,10 @@ export const outcomeMessages = defineMessages(
     thin: '(thin)',
     live: 'live',
     versions: (name: string) => `**${name}**, by version:`,
-    likeTasks: 'Like tasks:',
+    similarTasks: 'Like tasks:',
     before: 'Before the skill',
     after: 'With it',
-    noLikeTasks: 'No like task from before the skill is on record.',
+    noSimilarTasks: 'No like task from before the skill is on record.',
     noTasks: 'No use is on record that can be counted here.',
     seeOne: '`!skills stats NAME` compares versions, and like tasks before the skill.',
     method: (client: string, most: number, enough: number) =>
@@ -49,7 +49,7 @@ export const outcomeMessages = defineMessages(
       down: 'Noted: 👎 Tell me what was wrong, if you like.',
       clear: 'Your vote is taken back.',
     },
-    setback: (name: string, client?: string) =>
+    regression: (name: string, client?: string) =>
       `**${name} does worse than its last version** · ${client ?? 'shared library, counted across clients'}`,
     worse: {
       results: 'More of its tasks went badly than chance is likely to explain.',
@@ -77,10 +77,10 @@ export const outcomeMessages = defineMessages(
     thin: '（样本少）',
     live: '当前',
     versions: (name) => `**${name}** 各版本：`,
-    likeTasks: '同类任务：',
+    similarTasks: '同类任务：',
     before: '有技能之前',
     after: '使用技能后',
-    noLikeTasks: '没有这个技能之前的同类任务记录。',
+    noSimilarTasks: '没有这个技能之前的同类任务记录。',
     noTasks: '这里还没有可统计的技能使用记录。',
     seeOne: '`!skills stats 名称` 可以比较各版本，以及有技能之前的同类任务。',
     method: (client, most, enough) =>
@@ -90,7 +90,7 @@ export const outcomeMessages = defineMessages(
       `用 \`${mark}rate 好\` 或 \`${mark}rate 差\` 评价这里的上一条回答，\`${mark}rate 撤销\` 可以收回。`,
     nothingToRate: '这里没有可评价的回答。在 Slack 频道里，请在回答所在的消息列中发送。',
     rated: { up: '已记录：👍', down: '已记录：👎 也可以告诉我哪里不对。', clear: '已收回你的评价。' },
-    setback: (name, client) => `**${name} 的表现不如上一版** · ${client ?? '共享技能库，各客户合计'}`,
+    regression: (name, client) => `**${name} 的表现不如上一版** · ${client ?? '共享技能库，各客户合计'}`,
     worse: {
       results: '结果不佳的任务变多了，不太可能是偶然。',
       calls: '工具调用变多而结果没有变好，不太可能是偶然。',

@@ -16,7 +16,7 @@ import { getSchedule } from '../../schedules/index.ts';
 import { clientCases, isUntouched, keepCase } from '../cases/files.ts';
 import { feedback, skillUses } from './tables.ts';
 
-const WEIGH_EVERY = 10 * MINUTE;
+const CHECK_INTERVAL = 10 * MINUTE;
 
 export function noteSkills(store: Store, run: Run, used: string[]): void {
   for (const one of used) {
@@ -40,8 +40,8 @@ const skillsOfTask = (store: Store, run: Run): string[] =>
     .map(({ skill }) => skill);
 
 /** At a fixed beat, since a timer that each run pushed back would never fire for a busy skill. */
-export function weighLater(store: Store, run: Run): void {
-  const at = Math.ceil(store.clock.now() / WEIGH_EVERY) * WEIGH_EVERY;
+export function queueRegressionCheck(store: Store, run: Run): void {
+  const at = Math.ceil(store.clock.now() / CHECK_INTERVAL) * CHECK_INTERVAL;
   for (const skill of skillsOfTask(store, run)) setTimer(store, 'outcomes', skill, at);
 }
 
@@ -54,7 +54,7 @@ function requestOf(client: Client, run: Run): string | undefined {
 }
 
 /** A run's case takes its checks from the answer. Once that is faulted, the case keeps only the task. */
-function disownAnswer(client: Client, run: Run): void {
+function dropAnswerChecks(client: Client, run: Run): void {
   const request = requestOf(client, run);
   if (!request) return;
   const { audience } = getConversation(client, run.conversation);
@@ -79,8 +79,8 @@ export function addFeedback(client: Client, { at = client.clock.now(), ...given 
     .insert(feedback)
     .values({ ...given, at })
     .run();
-  weighLater(client, run);
-  if (given.kind && given.kind !== 'up') disownAnswer(client, run);
+  queueRegressionCheck(client, run);
+  if (given.kind && given.kind !== 'up') dropAnswerChecks(client, run);
 }
 
 export function clearVotes({ db }: Client, run: string, person: Address): void {

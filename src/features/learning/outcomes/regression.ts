@@ -1,5 +1,5 @@
 // A version that does worse than the one before it brings one card. Nothing rolls itself back.
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { action } from '../../../core/chat/button-action.ts';
 import type { AdminApp } from '../../../core/clients/app.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
@@ -17,12 +17,12 @@ import {
   messagesOf,
   reconcile,
   recordOf,
-  requireSay,
+  requireWritable,
   type SkillsContext,
   shortHash,
 } from '../../skills/index.ts';
 import { outcomeMessages } from './messages.ts';
-import { figuresOf, worseIn } from './stats.ts';
+import { figuresOf, findRegression } from './stats.ts';
 import { readTasks, type Task, tasksUsing } from './tasks.ts';
 
 /** Long enough for a weekly skill to have run often enough. */
@@ -66,21 +66,21 @@ export async function weighSkill(app: AdminApp, client: Client, name: string): P
       if (id === client.id) throw error;
     }
     if (id !== client.id) app.release(id);
-    await breathe();
+    await setImmediate();
   }
-  const worse = worseIn(before, now);
+  const worse = findRegression(before, now);
   if (!worse || lastChange(library, name)?.subject !== subject) return;
 
-  const words = outcomeMessages[settings.language];
+  const messages = outcomeMessages[settings.language];
   const text = [
-    words.setback(escapeMarkdown(name), library.parent ? escapeMarkdown(library.label) : undefined),
-    words.worse[worse],
-    `- ${live} (${words.live}): ${words.figures(figuresOf(now))}\n- ${previous}: ${words.figures(figuresOf(before))}`,
-    words.otherCauses,
+    messages.regression(escapeMarkdown(name), library.parent ? escapeMarkdown(library.label) : undefined),
+    messages.worse[worse],
+    `- ${live} (${messages.live}): ${messages.figures(figuresOf(now))}\n- ${previous}: ${messages.figures(figuresOf(before))}`,
+    messages.otherCauses,
   ].join('\n\n');
   const buttons = [
-    { label: words.rollBack, action: action('skill', store, `revert:${subject}`), style: 'danger' as const },
-    { label: words.keep, action: action('skill', store, `keep:${subject}`) },
+    { label: messages.rollBack, action: action('skill', store, `revert:${subject}`), style: 'danger' as const },
+    { label: messages.keep, action: action('skill', store, `keep:${subject}`) },
   ];
   const places = library.parent ? teamPlaces(client) : operatorPlaces(app.settings.install);
   store.commit(() => {
@@ -101,9 +101,9 @@ async function keepOrRevert(context: SkillsContext, library: Library, pressed: s
   const { archive, rollback } = await loadLifecycle();
   const [, verdict, subject = '', id] = /^(\w+):([os](\d+):.*)$/.exec(pressed) ?? [];
   const { store, settings } = library;
-  const words = outcomeMessages[settings.language];
+  const messages = outcomeMessages[settings.language];
   const topic = regressionTopic(subject);
-  requireSay(context, library);
+  requireWritable(context, library);
   const name = eventsOf(library).find((event) => event.id === Number(id))?.name;
   if (!name || getState(store, topic) !== 'open') return messagesOf(context).settled;
   const close = (text: string) =>
@@ -113,14 +113,14 @@ async function keepOrRevert(context: SkillsContext, library: Library, pressed: s
     });
   const change = lastChange(library, name);
   if (change?.subject !== subject) {
-    close(words.overtaken(escapeMarkdown(name)));
+    close(messages.overtaken(escapeMarkdown(name)));
     return undefined;
   }
   const { event, live, previous } = change;
   const by = messagesOf(context).decidedBy(person(context.by));
   const why = `${live} did worse than ${previous}`;
-  const reverted = () => close(`${words.reverted(escapeMarkdown(name), previous)}\n\n${by}`);
-  if (verdict === 'keep') close(`${words.kept(escapeMarkdown(name), live)}\n\n${by}`);
+  const reverted = () => close(`${messages.reverted(escapeMarkdown(name), previous)}\n\n${by}`);
+  if (verdict === 'keep') close(`${messages.kept(escapeMarkdown(name), live)}\n\n${by}`);
   else if (event.previous) rollback(library, name, event.previous, context.by, why, reverted);
   else {
     // The shared version shows through again.

@@ -1,5 +1,5 @@
 // Finds the tasks from before a skill that asked for what it now does. No model is asked.
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { and, desc, eq, inArray, isNull, lt, min, type SQL, sql } from 'drizzle-orm';
 import type { Audience } from '../../../core/chat/audience.ts';
 import { subjectWords } from '../../../core/search/terms.ts';
@@ -10,7 +10,7 @@ import { MAX_TASKS, tasksUsing } from './tasks.ts';
 
 const MAX_SEARCHED = 3000;
 const REQUEST_CHARS = 600;
-const ALIKE = 0.6;
+const SIMILAR = 0.6;
 
 const requests = ({ db }: Store, which: SQL | undefined) =>
   db
@@ -34,11 +34,11 @@ const subjectOf = ({ text, schedule }: { text: string | null; schedule: string |
 function alike(a: Set<string>, b: Set<string>): boolean {
   let shared = 0;
   for (const word of a) if (b.has(word)) shared++;
-  return shared > 0 && (2 * shared) / (a.size + b.size) >= ALIKE;
+  return shared > 0 && (2 * shared) / (a.size + b.size) >= SIMILAR;
 }
 
 /** Each task on one side has a like one on the other. */
-export async function likeTasks(store: Store, skill: string, audiences: Audience[]) {
+export async function similarTasks(store: Store, skill: string, audiences: Audience[]) {
   const uses = tasksUsing(store, skill, { audiences });
   const withSkill = requests(store, inArray(runs.id, uses)).map((one) => ({ id: one.id, subject: subjectOf(one) }));
   const firstUse = store.db
@@ -56,7 +56,7 @@ export async function likeTasks(store: Store, skill: string, audiences: Audience
   );
   const [before, after] = [[] as string[], new Set<string>()];
   for (const [index, one] of requests(store, earlier).entries()) {
-    if (index % 100 === 0) await breathe();
+    if (index % 100 === 0) await setImmediate();
     const subject = subjectOf(one);
     const matches = withSkill.filter((other) => alike(subject, other.subject));
     for (const { id } of matches) after.add(id);

@@ -3,9 +3,9 @@ import type { Figures } from './messages.ts';
 import { sum, type Task, wentBadly } from './tasks.ts';
 
 /** Fewer tasks than this are thin. */
-export const ENOUGH = 10;
+export const MIN_TASKS = 10;
 /** Stricter than the usual 0.05, because the question is asked again after every task. */
-const CHANCE = 0.005;
+const SIGNIFICANCE = 0.005;
 const RANK_Z = 3;
 const MORE_CALLS = { times: 1.5, atLeast: 2 };
 
@@ -44,7 +44,7 @@ function logChoose(n: number, k: number): number {
 type Share = Pick<Figures, 'bad' | 'tasks'>;
 
 /** Fisher's exact test: how likely `now` is to get this many of the bad tasks or more, if the two are alike. */
-export function chanceOf(before: Share, now: Share): number {
+export function fisherPValue(before: Share, now: Share): number {
   const [all, bad] = [before.tasks + now.tasks, before.bad + now.bad];
   let log = logChoose(now.tasks, now.bad) + logChoose(before.tasks, before.bad) - logChoose(all, bad);
   let chance = 0;
@@ -56,7 +56,7 @@ export function chanceOf(before: Share, now: Share): number {
 }
 
 /** Mann and Whitney's z, corrected for ties. It is positive where `now` is the larger. */
-function rankScore(before: number[], now: number[]): number {
+function mannWhitneyZ(before: number[], now: number[]): number {
   const all = [...before, ...now];
   let [below, wins, ties] = [0, 0, 0];
   for (const value of [...new Set(all)].sort((a, b) => a - b)) {
@@ -70,14 +70,14 @@ function rankScore(before: number[], now: number[]): number {
   return (wins - pairs / 2) / Math.sqrt((pairs / 12) * (all.length + 1 - ties / (all.length * (all.length - 1))));
 }
 
-export function worseIn(before: Task[], now: Task[]): 'results' | 'calls' | undefined {
-  if (Math.min(before.length, now.length) < ENOUGH) return undefined;
+export function findRegression(before: Task[], now: Task[]): 'results' | 'calls' | undefined {
+  if (Math.min(before.length, now.length) < MIN_TASKS) return undefined;
   const [was, is] = [figuresOf(before), figuresOf(now)];
-  if (chanceOf(was, is) < CHANCE) return 'results';
+  if (fisherPValue(was, is) < SIGNIFICANCE) return 'results';
   const callsOf = (tasks: Task[]) => finished(tasks).map(({ calls }) => calls);
   const [old, fresh] = [callsOf(before), callsOf(now)];
   // More work that brings better results is no setback.
-  if (Math.min(old.length, fresh.length) < ENOUGH || is.bad / is.tasks < was.bad / was.tasks) return undefined;
+  if (Math.min(old.length, fresh.length) < MIN_TASKS || is.bad / is.tasks < was.bad / was.tasks) return undefined;
   const limit = Math.max(median(old) * MORE_CALLS.times, median(old) + MORE_CALLS.atLeast);
-  return median(fresh) >= limit && rankScore(old, fresh) > RANK_Z ? 'calls' : undefined;
+  return median(fresh) >= limit && mannWhitneyZ(old, fresh) > RANK_Z ? 'calls' : undefined;
 }

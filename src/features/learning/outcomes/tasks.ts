@@ -64,7 +64,7 @@ export function readTasks({ db }: Store, ids: string[]): Task[] {
   const byRun = <Row extends { run: string | null }>(rows: Row[]) => grouped(rows, ({ run }) => run ?? '');
   const runsOf = grouped(db.select().from(runs).where(within).orderBy(runs.startedAt, sql`rowid`).all(), taskOf);
   const paid = byRun(db.select({ run: usage.run, usd: usage.usd }).from(usage).where(inArray(usage.run, runIds)).all());
-  const said = byRun(db.select().from(feedback).where(inArray(feedback.run, runIds)).all());
+  const feedbackOf = byRun(db.select().from(feedback).where(inArray(feedback.run, runIds)).all());
   const rejections = and(inArray(approvals.run, runIds), eq(approvals.state, 'rejected'));
   const rejected = byRun(db.select({ run: approvals.run }).from(approvals).where(rejections).all());
   return ids.flatMap((id) => {
@@ -73,7 +73,7 @@ export function readTasks({ db }: Store, ids: string[]): Task[] {
     const last = all.findLast(({ conversation }) => conversation === all[0]?.conversation);
     if (!last || all.some(({ endedAt }) => endedAt === null)) return [];
     const of = <Row>(rows: (run: string) => Row[]) => all.flatMap((run) => rows(run.id));
-    const remarks = of(said).sort((a, b) => a.id - b.id);
+    const remarks = of(feedbackOf).sort((a, b) => a.id - b.id);
     const thumbs = remarks.filter(({ kind }) => kind === 'up' || kind === 'down');
     const votes = [...new Map(thumbs.map(({ person, kind }) => [person, kind])).values()];
     const has = (wanted: string) => remarks.some(({ kind }) => kind === wanted);

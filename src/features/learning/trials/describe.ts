@@ -28,7 +28,7 @@ function lossFor({ client, audience, loss }: CaseResult, reader: Reader | undefi
 }
 
 function worstLoss(evidence: Evidence, language: Language, reader: Reader | undefined): string[] {
-  const words = trialMessages[language];
+  const messages = trialMessages[language];
   const weight = ({ regression, by }: CaseResult) => 2 * Number(regression) + Number(by === 'checks');
   const losses = resultsWith(evidence, 'loss').sort((a, b) => weight(b) - weight(a));
   for (const result of losses) {
@@ -37,19 +37,19 @@ function worstLoss(evidence: Evidence, language: Language, reader: Reader | unde
     const why = escapeMarkdown(clip(loss.why, 300));
     const quoted = (title: string, text: string) => `${title}\n${fenced(visible(text) || '—')}`;
     return [
-      `${result === losses[0] ? words.worstLoss : words.worstLossHere} ${result.by === 'checks' ? words.failsCheck(why) : words.judgeSays(why)}`,
-      quoted(words.request, loss.request),
-      quoted(evidence.live ? words.liveAnswer : words.plainAnswer, loss.live),
-      quoted(words.candidateAnswer, loss.candidate),
+      `${result === losses[0] ? messages.worstLoss : messages.worstLossHere} ${result.by === 'checks' ? messages.failsCheck(why) : messages.judgeSays(why)}`,
+      quoted(messages.request, loss.request),
+      quoted(evidence.live ? messages.liveAnswer : messages.plainAnswer, loss.live),
+      quoted(messages.candidateAnswer, loss.candidate),
     ];
   }
-  return losses.length ? [words.lossElsewhere] : [];
+  return losses.length ? [messages.lossElsewhere] : [];
 }
 
 /** `evidence` is undefined when there is none for the two versions that the card compares. */
 export function describeEvidence(evidence: Evidence | undefined, id: string, language: Language, reader?: Reader) {
-  const words = trialMessages[language];
-  if (!evidence) return `${words.trial} ${words.notChecked} ${words.runIt(id)}`;
+  const messages = trialMessages[language];
+  if (!evidence) return `${messages.trial} ${messages.notChecked} ${messages.runIt(id)}`;
   const { results, state, live, candidate, broken, leftOut, sameModel, cutShort, awaited = [] } = evidence;
   const checked = checkedResults(evidence);
   const unrecordedCalls = results.reduce((sum, { unrecorded = 0 }) => sum + unrecorded, 0);
@@ -59,29 +59,29 @@ export function describeEvidence(evidence: Evidence | undefined, id: string, lan
   const casesThat = (matches: (result: CaseResult) => unknown, phrase: (amount: number) => string) =>
     counted(results.filter(matches).length, phrase);
   const gaps = (['budget', 'cap', 'paused', 'model', 'judge', 'erased', 'fault'] as const).map((why) =>
-    counted(resultsWith(evidence, why).length, (amount) => words.unchecked(amount, words.because[why])),
+    counted(resultsWith(evidence, why).length, (amount) => messages.unchecked(amount, messages.because[why])),
   );
   const headline = [
-    words.trial,
-    checked.length > 0 && words.score(...scoreOf(evidence), live && shortHash(live), shortHash(candidate)),
-    state === 'waiting' ? words.running : checked.length === 0 && words.notChecked,
-    state === 'done' && results.length + awaited.length === 0 && !cutShort && words.noCases,
+    messages.trial,
+    checked.length > 0 && messages.score(...scoreOf(evidence), live && shortHash(live), shortHash(candidate)),
+    state === 'waiting' ? messages.running : checked.length === 0 && messages.notChecked,
+    state === 'done' && results.length + awaited.length === 0 && !cutShort && messages.noCases,
   ];
   const lines = [
-    checked.length > 0 && words.change(mean('calls', 0), mean('calls', 1), mean('usd', 0), mean('usd', 1)),
-    checked.length > 0 && checked.length < ENOUGH_CASES && words.thin(checked.length),
-    casesThat(({ regression, verdict }) => regression && verdict === 'loss', words.regressions),
-    casesThat(({ fails, verdict }) => fails && verdict !== 'loss', words.bothFail),
-    casesThat(({ unused }) => unused, words.unused),
-    counted(unrecordedCalls, words.unrecorded),
-    casesThat(({ client }) => client && client !== reader?.client.id, words.ofOthers),
+    checked.length > 0 && messages.change(mean('calls', 0), mean('calls', 1), mean('usd', 0), mean('usd', 1)),
+    checked.length > 0 && checked.length < ENOUGH_CASES && messages.thin(checked.length),
+    casesThat(({ regression, verdict }) => regression && verdict === 'loss', messages.regressions),
+    casesThat(({ fails, verdict }) => fails && verdict !== 'loss', messages.bothFail),
+    casesThat(({ unused }) => unused, messages.unused),
+    counted(unrecordedCalls, messages.unrecorded),
+    casesThat(({ client }) => client && client !== reader?.client.id, messages.ofOthers),
     ...gaps,
     awaited.length > 0 && shardMessages[language].awaited(awaited.join(', ')),
-    cutShort && words.cutShort,
-    state === 'done' && (cutShort || gaps.some(Boolean)) && words.runIt(id),
-    counted(broken, words.broken),
-    counted(leftOut, words.leftOut),
-    sameModel && checked.length > 0 && words.sameModel(escapeMarkdown(sameModel)),
+    cutShort && messages.cutShort,
+    state === 'done' && (cutShort || gaps.some(Boolean)) && messages.runIt(id),
+    counted(broken, messages.broken),
+    counted(leftOut, messages.leftOut),
+    sameModel && checked.length > 0 && messages.sameModel(escapeMarkdown(sameModel)),
   ];
   const summary = [headline.filter(Boolean).join(' '), ...lines.filter(Boolean).map((line) => `- ${line}`)].join('\n');
   return [summary, ...worstLoss(evidence, language, reader)].join('\n\n');

@@ -1,6 +1,6 @@
 // Replays and verdicts within one budget. Each is recorded once it is paid for, so work that is begun again goes on.
 
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { erasures } from '../../../core/agent/erasures.ts';
 import type { ModelCaller } from '../../../core/budget/generate-object.ts';
@@ -21,7 +21,7 @@ import { failedChecks } from './checks.ts';
 import { askIfItMeets, askWhichIsBetter, workOf } from './judge.ts';
 import { addRecord, findRecord } from './records.ts';
 import { type Attempt, replay } from './replay.ts';
-import { type Subject, surroundingsOf, type Version } from './scratch.ts';
+import { type Subject, scratchFiles, type Version } from './scratch.ts';
 
 /** The work could not be finished. That says nothing about the skill. */
 export class Unchecked extends Error {
@@ -30,7 +30,7 @@ export class Unchecked extends Error {
   }
 }
 
-export function requireUnerased(subject: Subject): void {
+export function requireNotErased(subject: Subject): void {
   if (subject.erasures !== undefined && subject.erasures !== erasures(subject.client)) throw new Unchecked('erased');
 }
 
@@ -41,7 +41,7 @@ interface Comparison {
   why: string;
 }
 
-interface LabOptions {
+interface EvalOptions {
   /** The same after a restart, so that what was spent before it still counts. */
   job: string;
   budgetUsd: number;
@@ -62,13 +62,13 @@ export class EvalRunner {
   spent = 0;
   readonly #counted = new Set<string>();
 
-  constructor(private readonly options: LabOptions) {}
+  constructor(private readonly options: EvalOptions) {}
 
   /** Does paid work once for all that `identity` holds. Work that gives undefined is not recorded. */
   async once<T>(
     { client, audience }: { client: Client; audience: Audience },
     identity: unknown,
-    work: (asker: ModelCaller) => Promise<T>,
+    work: (caller: ModelCaller) => Promise<T>,
   ): Promise<{ value: T; usd: number; key: string }> {
     const { job, contextFor } = this.options;
     const key = sha256(canonicalJson([audience, identity]));
@@ -89,14 +89,14 @@ export class EvalRunner {
   /** `fresh` is for a result that must not come from an earlier job. */
   async attempt(subject: Subject, version: Version, fresh = false): Promise<Attempt> {
     const { client, scope } = subject;
-    const files = surroundingsOf(subject, version);
+    const files = scratchFiles(subject, version);
     const { criteria: _criteria, checks: _checks, regression: _regression, ...given } = subject.case;
     const contents = [...files].map(([name, bytes]) => `${name} ${sha256(bytes)}`).sort();
     const identity = ['attempt', client.settings.models.main, scope, given, contents, fresh && this.options.job];
     const queue = replays.get(client.folder) ?? new PQueue({ concurrency: 1 });
     replays.set(client.folder, queue);
     const { value, usd } = await queue.add(() => {
-      requireUnerased(subject);
+      requireNotErased(subject);
       return this.once({ client, ...scope }, identity, ({ model }) =>
         replay(this.options.contextFor(client), subject, files, model),
       );
@@ -105,19 +105,22 @@ export class EvalRunner {
   }
 
   /** Checks first. Then the judge, in both orders: if the order changes its mind, it is a tie. */
-  async compare(subject: Subject, holder: Attempt, challenger: Attempt): Promise<Comparison> {
-    const [before, after] = [failedChecks(subject.case.checks, holder), failedChecks(subject.case.checks, challenger)];
+  async compare(subject: Subject, baseline: Attempt, challenger: Attempt): Promise<Comparison> {
+    const [before, after] = [
+      failedChecks(subject.case.checks, baseline),
+      failedChecks(subject.case.checks, challenger),
+    ];
     const broken = after.filter((one) => !before.includes(one));
     const fixed = before.filter((one) => !after.includes(one));
     if (broken.length) return { verdict: 'loss', by: 'checks', why: broken.join('; ') };
     if (fixed.length) return { verdict: 'win', by: 'checks', why: fixed.join('; ') };
-    if (workOf(holder) === workOf(challenger)) return { verdict: 'tie', by: 'checks', why: '' };
+    if (workOf(baseline) === workOf(challenger)) return { verdict: 'tie', by: 'checks', why: '' };
 
     const ask = (first: Attempt, second: Attempt) =>
-      this.#judge(subject, [first, second], (asker) => askWhichIsBetter(asker, subject.case, first, second));
-    const [forward, backward] = [await ask(holder, challenger), await ask(challenger, holder)];
-    const said = `${forward.better} ${backward.better}`;
-    const verdict = said === 'second first' ? 'win' : said === 'first second' ? 'loss' : 'tie';
+      this.#judge(subject, [first, second], (caller) => askWhichIsBetter(caller, subject.case, first, second));
+    const [forward, backward] = [await ask(baseline, challenger), await ask(challenger, baseline)];
+    const preferences = `${forward.better} ${backward.better}`;
+    const verdict = preferences === 'second first' ? 'win' : preferences === 'first second' ? 'loss' : 'tie';
     return { verdict, by: 'judge', why: verdict === 'tie' ? '' : forward.reason };
   }
 
@@ -125,17 +128,17 @@ export class EvalRunner {
   async grade(subject: Subject, attempt: Attempt): Promise<string[]> {
     const failed = failedChecks(subject.case.checks, attempt);
     if (failed.length || !subject.case.criteria?.length) return failed;
-    const graded = await this.#judge(subject, [attempt], (asker) => askIfItMeets(asker, subject.case, attempt));
+    const graded = await this.#judge(subject, [attempt], (caller) => askIfItMeets(caller, subject.case, attempt));
     return graded.meets ? [] : [graded.reason];
   }
 
   async #judge<T>(
     subject: Subject,
     attempts: Attempt[],
-    ask: (asker: ModelCaller) => Promise<T | undefined>,
+    ask: (caller: ModelCaller) => Promise<T | undefined>,
   ): Promise<T> {
     const { client, scope } = subject;
-    requireUnerased(subject);
+    requireNotErased(subject);
     const identity = ['judge', client.settings.models.judge, subject.case, attempts.map(workOf)];
     const { value } = await this.once({ client, ...scope }, identity, ask).catch((error: unknown) => {
       throw error instanceof Unchecked && error.why === 'model' ? new Unchecked('judge') : error;
@@ -144,9 +147,9 @@ export class EvalRunner {
     return value;
   }
 
-  async #waitForQuiet(client: Client): Promise<void> {
+  async #waitForIdle(client: Client): Promise<void> {
     const { signal } = this.options;
-    await nextTurn();
+    await setImmediate();
     const until = client.clock.now() + MAX_WAIT;
     while (!signal?.aborted && !pauseOf(client) && awaitingStep(client).size && client.clock.now() < until)
       await sleep(client.clock, SECOND / 4, signal);
@@ -158,7 +161,7 @@ export class EvalRunner {
     const { budgetUsd, signal } = this.options;
     return async (request, { purpose }) => {
       for (let tries = 0; ; tries++) {
-        await this.#waitForQuiet(client);
+        await this.#waitForIdle(client);
         if (pauseOf(client)) throw new Unchecked('paused');
         if (this.spent >= budgetUsd) throw new Unchecked('budget');
         if (nearsCap(client)) throw new Unchecked('cap');

@@ -20,7 +20,7 @@ export function workOf({ answer, calls }: Attempt): string {
   return [...actions, answer].join('\n');
 }
 
-function materialOf({ earlier = [], request, criteria = [], recording = [], files = {} }: Case, answers: string[]) {
+function inputOf({ earlier = [], request, criteria = [], recording = [], files = {} }: Case, answers: string[]) {
   const sources = [
     ...Object.entries(files).map(([name, text]) => `${name}\n${text}`),
     ...recording.map(({ tool, input, result }) => `${tool} ${JSON.stringify(input ?? {})}\n${result}`),
@@ -38,12 +38,12 @@ function materialOf({ earlier = [], request, criteria = [], recording = [], file
 
 const JUDGE = { purpose: 'trial', role: 'judge' } as const;
 
-export function askWhichIsBetter(asker: ModelCaller, one: Case, first: Attempt, second: Attempt) {
-  const input = materialOf(one, [section('First answer', workOf(first)), section('Second answer', workOf(second))]);
-  return generateObject(asker, { ...JUDGE, task: COMPARE, input, answer: PREFERENCE });
+export function askWhichIsBetter(caller: ModelCaller, one: Case, first: Attempt, second: Attempt) {
+  const input = inputOf(one, [section('First answer', workOf(first)), section('Second answer', workOf(second))]);
+  return generateObject(caller, { ...JUDGE, task: COMPARE, input, answer: PREFERENCE });
 }
 
-export function askIfItMeets(asker: ModelCaller, one: Case, attempt: Attempt) {
-  const input = materialOf(one, [section('Answer', workOf(attempt))]);
-  return generateObject(asker, { ...JUDGE, task: GRADE, input, answer: GRADED });
+export function askIfItMeets(caller: ModelCaller, one: Case, attempt: Attempt) {
+  const input = inputOf(one, [section('Answer', workOf(attempt))]);
+  return generateObject(caller, { ...JUDGE, task: GRADE, input, answer: GRADED });
 }

@@ -30,7 +30,7 @@ function replayed({ result, failed }: Recorded): ToolResult {
 }
 
 /** A connected service's tool, known only from the recording: its server is not asked. */
-const standIn = ({ tool, input }: Recorded): Tool => ({
+const stubTool = ({ tool, input }: Recorded): Tool => ({
   name: tool,
   description: `A connected service. It was called with: ${clip(JSON.stringify(input ?? {}), 300)}`,
   input: z.looseObject({}),
@@ -85,8 +85,8 @@ export function replayToolbox(real: Toolbox, { client, case: one }: Subject, mad
   }
 
   const unknown = recording.filter(({ tool }) => !real.builtIn.some(({ name }) => name === tool));
-  const standIns = [...new Map(unknown.map((entry) => [entry.tool, standIn(entry)])).values()];
-  const tools = [...real.builtIn, ...standIns].map((tool): Tool => {
+  const stubs = [...new Map(unknown.map((entry) => [entry.tool, stubTool(entry)])).values()];
+  const tools = [...real.builtIn, ...stubs].map((tool): Tool => {
     const { name, description, input, schema, effect, deferred, needsPerson, teamOnly, repeatsHistory } = tool;
     return {
       ...{ name, description, input, schema, effect, deferred, needsPerson, teamOnly, repeatsHistory },

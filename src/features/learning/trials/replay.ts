@@ -47,8 +47,8 @@ export async function replay(
       append(context, { role: 'assistant', parts: [{ type: 'text', text: assistant || '…' }] });
     }
     append(context, userText(one.now ? `${note(`Now: ${one.now}`)}\n${one.request}` : one.request));
-    const asker = { id: privateOwner(scope.audience) ?? TERMINAL, name: 'Person', outsider: false };
-    const { id } = runFor(context, [asker], 'message');
+    const requester = { id: privateOwner(scope.audience) ?? TERMINAL, name: 'Person', outsider: false };
+    const { id } = runFor(context, [requester], 'message');
     const stepContext = {
       ...context,
       model,

@@ -45,7 +45,7 @@ function addSkill(files: Files, { name, bundle }: Version): void {
 }
 
 /** The files that shape an answer, but for memory, which changes too often to be part of a result's identity. */
-export function surroundingsOf({ client, case: one, shipped }: Subject, version: Version): Files {
+export function scratchFiles({ client, case: one, shipped }: Subject, version: Version): Files {
   const files: Files = new Map();
   const libraries = [client.library.parent, ...(shipped ? [] : [client.library])];
   for (const { folder } of libraries) {

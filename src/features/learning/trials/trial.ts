@@ -18,8 +18,8 @@ import {
   type Candidate,
   type CaseResult,
   type Evidence,
-  fromNoClient,
   hashOf,
+  hasNoClient,
   type Loss,
   liveFolder,
   lossesIn,
@@ -30,7 +30,7 @@ import {
 } from '../../skills/index.ts';
 import { refreshCard } from './cards.ts';
 import { failedChecks } from './checks.ts';
-import { EvalRunner, requireUnerased, Unchecked } from './eval-runner.ts';
+import { EvalRunner, requireNotErased, Unchecked } from './eval-runner.ts';
 import { workOf } from './judge.ts';
 import { addRecord } from './records.ts';
 import type { Attempt } from './replay.ts';
@@ -63,14 +63,14 @@ const MAX_CASES = 40;
 const SHOWN_CHARS = 700;
 
 /** The candidate's own client first. Each pays for its own cases, which go to no other client's provider. */
-function gather(app: AdminApp, library: Library, candidate: Candidate, origin: Client, versions: Bundle[]) {
+function collectCases(app: AdminApp, library: Library, candidate: Candidate, origin: Client, versions: Bundle[]) {
   const { name } = candidate;
   const sharing = [...app.settings.clients.values()].filter(
     ({ id, trials }) => !library.parent && id !== candidate.client && trials.share_cases,
   );
   const source = app.settings.clients.get(candidate.client ?? '') ?? app.settings.install;
   const mayReplay = (client: Client) =>
-    !!library.parent || client.id === candidate.client || fromNoClient(candidate) || usesSameProviders(client, source);
+    !!library.parent || client.id === candidate.client || hasNoClient(candidate) || usesSameProviders(client, source);
   const others = sharing
     .flatMap(({ id }) => app.client(id) ?? [])
     .filter((client) => !fs.existsSync(liveFolder(client.library, name)) && mayReplay(client));
@@ -93,7 +93,7 @@ function gather(app: AdminApp, library: Library, candidate: Candidate, origin: C
   };
 }
 
-function keepLoss({ client, scope, shipped }: Subject, loss: Loss): CaseResult['loss'] {
+function saveLoss({ client, scope, shipped }: Subject, loss: Loss): CaseResult['loss'] {
   if (shipped) return loss;
   const key = sha256(JSON.stringify([scope.audience, loss]));
   addRecord(client, { key, job: '', audience: scope.audience, value: loss, usd: 0 });
@@ -124,7 +124,7 @@ export async function tryCase(
   try {
     const [before, after] = [await evalRunner.attempt(subject, live), await evalRunner.attempt(subject, candidate)];
     const { verdict, by, why } = await evalRunner.compare(subject, before, after);
-    requireUnerased(subject);
+    requireNotErased(subject);
     const shown = (attempt: Attempt) => clipMiddle(workOf(attempt), SHOWN_CHARS);
     const request = clipMiddle(one.request, SHOWN_CHARS / 2);
     const loss = { request, live: shown(before), candidate: shown(after), why };
@@ -137,7 +137,7 @@ export async function tryCase(
       unrecorded: [...before.calls, ...after.calls].filter(({ from }) => from === 'nowhere').length,
       fails: failedChecks(one.checks, after).length > 0,
       unused: !wasLoaded(candidate, after),
-      loss: verdict === 'loss' ? keepLoss(subject, loss) : undefined,
+      loss: verdict === 'loss' ? saveLoss(subject, loss) : undefined,
     };
   } catch (error) {
     if (error instanceof Unchecked) return { ...about, verdict: error.why };
@@ -183,7 +183,7 @@ export async function runTrial(host: FeatureHost, library: Library, id: string, 
   try {
     if (!origin) throw new Error('There is no client whose model could replay a case');
     const [before, after] = [baseOf(library, candidate).bundle, versionOf(library, hash)];
-    const { subjects, ...omitted } = gather(app, library, candidate, origin, [before, after]);
+    const { subjects, ...omitted } = collectCases(app, library, candidate, origin, [before, after]);
     Object.assign(evidence, omitted);
     evidence.live = before.length ? hashOf(before) : null;
     evidence.sameModel = sameModel(candidate, origin, subjects);

@@ -52,17 +52,19 @@ export function checkFolder(folder: string, seen = new Set<string>()): Checked[]
 }
 
 export async function run({ language, flags, operands: [folder = ''] }: Invocation): Promise<number | undefined> {
-  const words = skillCliMessages[language];
-  if (!isFolder(folder)) throw new UserError(words.noSuchFolder(folder));
+  const messages = skillCliMessages[language];
+  if (!isFolder(folder)) throw new UserError(messages.noSuchFolder(folder));
   const report = checkFolder(folder);
   if ('json' in flags) return void printJson(report);
-  if (report.length === 0) throw new UserError(words.noSkillFiles(folder));
+  if (report.length === 0) throw new UserError(messages.noSkillFiles(folder));
   for (const { path, ok, warnings } of report) {
     const mark = ok ? (warnings.length ? '!' : '✓') : '✗';
     print([`${mark} ${path}`, ...warnings].join('\n    '));
   }
   const broken = report.filter(({ ok }) => !ok).length;
-  print(words.skillsChecked(report.length, report.filter(({ ok, warnings }) => ok && warnings.length).length, broken));
+  print(
+    messages.skillsChecked(report.length, report.filter(({ ok, warnings }) => ok && warnings.length).length, broken),
+  );
   return broken ? 1 : 0;
 }
 

@@ -22,22 +22,22 @@ const MAX_SHOWN = 200;
 type Hit = Pick<Checked, 'name' | 'description' | 'path'>;
 
 function skillsUnder(folder: string, { language, flags }: Invocation): Hit[] {
-  const words = skillCliMessages[language];
-  if (flags.client) throw new UserError(words.dirOrClient);
-  if (!isFolder(folder)) throw new UserError(words.noSuchFolder(folder));
+  const messages = skillCliMessages[language];
+  if (flags.client) throw new UserError(messages.dirOrClient);
+  if (!isFolder(folder)) throw new UserError(messages.noSuchFolder(folder));
   const report = checkFolder(folder);
-  if (report.length === 0) tell(words.noSkillFiles(folder));
-  for (const row of report) if (!row.ok) tell(words.skippedSkill(row.path, row.reason));
+  if (report.length === 0) tell(messages.noSkillFiles(folder));
+  for (const row of report) if (!row.ok) tell(messages.skippedSkill(row.path, row.reason));
   return report.filter(({ ok }) => ok).map(({ name, description, path }) => ({ name, description, path }));
 }
 
 function liveSkills(invocation: Invocation): Hit[] {
   const { home } = invocation;
-  const words = skillCliMessages[invocation.language];
+  const messages = skillCliMessages[invocation.language];
   prepareHome(home);
   const id = flaggedClient(invocation);
   const owner = { home, folder: id && path.join(home, 'clients', id) };
-  for (const broken of brokenSkills(owner)) tell(words.skippedSkill(broken.path, broken.reason));
+  for (const broken of brokenSkills(owner)) tell(messages.skippedSkill(broken.path, broken.reason));
   return activeSkills(owner).map(({ name, description, folder }) => ({
     name,
     description,

@@ -10,32 +10,32 @@ import { describeCandidate, evidenceFor, sendCard } from '../card.ts';
 import { addedLines, parseSkill, writeSkill } from '../format.ts';
 import { sectionsOf } from '../gates.ts';
 import { versionOf } from '../ledger.ts';
-import { defer, promote, reject, renew, restage, stagedFiles } from '../lifecycle.ts';
-import { adoptStrays, withSyncedLibraries } from '../maintenance.ts';
+import { defer, promote, reject, restage, restageIfChanged, stagedFiles } from '../lifecycle.ts';
+import { stageUnknownFolders, withSyncedLibraries } from '../maintenance.ts';
 import { skillMessages } from '../messages.ts';
 import { rewrite } from '../rewrite.ts';
-import { askForTrial, openCandidates } from '../staging.ts';
+import { openCandidates, queueTrial } from '../staging.ts';
 import {
   allCandidates,
   bullets,
+  checkReason,
+  type FoundCandidate,
   findCandidate,
   hasClientLibrary,
-  type Located,
-  leaksInto,
   marksOf,
   messagesOf,
-  reasonFor,
   requireCandidate,
-  requireSay,
+  requireWritable,
   type SkillsContext,
   type Subcommand,
   visibleEvents,
+  wouldLeakInto,
 } from './context.ts';
 
 /** Posts the card here, or returns it as text where there are no buttons. */
-export function present(context: SkillsContext, { library, candidate }: Located): string | undefined {
+export function showCandidate(context: SkillsContext, { library, candidate }: FoundCandidate): string | undefined {
   const { by, places, client } = context;
-  const renewed = renew(library, candidate, by, places);
+  const renewed = restageIfChanged(library, candidate, by, places);
   const reader = hasClientLibrary(context) ? { client, channel: TERMINAL } : undefined;
   if (places.length === 0) {
     const { text } = describeCandidate(library, renewed ?? candidate, true, reader);
@@ -49,7 +49,7 @@ export function present(context: SkillsContext, { library, candidate }: Located)
 /** Text with a header or a skill's sections is the new skill. Anything else is an instruction. */
 async function editedBundle(
   context: SkillsContext,
-  { library, candidate }: Located,
+  { library, candidate }: FoundCandidate,
   written: string,
 ): Promise<{ bundle: Bundle; byHand: boolean }> {
   const bundle = stagedFiles(library, candidate);
@@ -66,46 +66,51 @@ async function editedBundle(
   return { bundle: withText(bundle, writeSkill(revised, textOf(bundle))), byHand };
 }
 
-async function edit(context: SkillsContext, located: Located, written: string): Promise<string | undefined> {
+async function edit(context: SkillsContext, found: FoundCandidate, written: string): Promise<string | undefined> {
   const { by, places } = context;
-  const { library, candidate } = located;
-  const words = messagesOf(context);
-  if (!written.trim()) throw new UserError(words.askEdit);
+  const { library, candidate } = found;
+  const messages = messagesOf(context);
+  if (!written.trim()) throw new UserError(messages.askEdit);
   if (holdsSecret(written)) throw new UserError(memoryMessages[library.settings.language].secret);
-  const { bundle, byHand } = await editedBundle(context, located, written);
+  const { bundle, byHand } = await editedBundle(context, found, written);
   const added = addedLines(textOf(bundle), textOf(versionOf(library, candidate.hash)));
-  if (leaksInto(context, library, added)) throw new UserError(words.editLeaks);
+  if (wouldLeakInto(context, library, added)) throw new UserError(messages.editLeaks);
   // Someone may have decided while the model was writing.
-  if (!findCandidate(context, candidate.id)) throw new UserError(words.settled);
+  if (!findCandidate(context, candidate.id)) throw new UserError(messages.settled);
   const next = restage(library, candidate, bundle, by, places, byHand);
-  if (next.id === candidate.id) return words.noDifference;
-  return places.length ? undefined : present(context, { library, candidate: next });
+  if (next.id === candidate.id) return messages.noDifference;
+  return places.length ? undefined : showCandidate(context, { library, candidate: next });
 }
 
-const trialWords = ({ library }: Located) => skillMessages[library.settings.language].trial;
+const trialMessagesOf = ({ library }: FoundCandidate) => skillMessages[library.settings.language].trial;
 
 /** Returns the losses that stand in its way. */
-function tryToPromote(context: SkillsContext, { library, candidate }: Located, why: string, anyway: boolean): number {
+function tryToPromote(
+  context: SkillsContext,
+  { library, candidate }: FoundCandidate,
+  why: string,
+  anyway: boolean,
+): number {
   const { client, by, places } = context;
-  const lost = promote(library, candidate, by, places, reasonFor(context, library, why), anyway);
+  const lost = promote(library, candidate, by, places, checkReason(context, library, why), anyway);
   if (!lost) client.commit(() => setTimer(client, 'curate', '', nextNight(client)));
   return lost;
 }
 
-function trial(context: SkillsContext, located: Located): string {
-  const { library } = located;
-  const candidate = renew(library, located.candidate, context.by, context.places) ?? located.candidate;
-  if (evidenceFor(library, candidate)?.state !== 'waiting') library.store.commit(() => askForTrial(library, candidate));
-  const { queued, needsBot } = trialWords(located);
+function trial(context: SkillsContext, found: FoundCandidate): string {
+  const { library } = found;
+  const candidate = restageIfChanged(library, found.candidate, context.by, context.places) ?? found.candidate;
+  if (evidenceFor(library, candidate)?.state !== 'waiting') library.store.commit(() => queueTrial(library, candidate));
+  const { queued, needsBot } = trialMessagesOf(found);
   return context.places.length ? queued(shortId(candidate)) : `${queued(shortId(candidate))} ${needsBot}`;
 }
 
-function promoteByCommand(context: SkillsContext, located: Located, rest: string, written: string) {
-  if (!located.candidate.id.startsWith(written)) requireSameCard(context, located);
+function promoteByCommand(context: SkillsContext, found: FoundCandidate, rest: string, written: string) {
+  if (!found.candidate.id.startsWith(written)) requireSameCard(context, found);
   const [word, why] = firstWord(rest);
   const anyway = word === 'anyway';
-  const lost = tryToPromote(context, located, anyway ? why : rest, anyway);
-  return lost ? trialWords(located).secondCommand(lost, shortId(located.candidate)) : undefined;
+  const lost = tryToPromote(context, found, anyway ? why : rest, anyway);
+  return lost ? trialMessagesOf(found).secondCommand(lost, shortId(found.candidate)) : undefined;
 }
 
 /** A press on a card, whose subject is `verdict:id`. */
@@ -116,20 +121,20 @@ async function pressCard(context: SkillsContext, subject: string, input = ''): P
   const [verdict = '', id = ''] = subject.split(':');
   const holder = context.libraries.find((library) => openCandidates(library).some((one) => one.id === id));
   if (!holder) return messagesOf(context).settled;
-  requireSay(context, holder);
-  const located = findCandidate(context, id);
-  if (!located) return messagesOf(context).noSuchCandidate(shortId({ id }));
-  if (verdict === 'reopen') return present(context, located);
-  if (verdict === 'edit') return edit(context, located, input);
-  if (verdict === 'reject') reject(located.library, located.candidate, context.by);
-  if (verdict === 'defer') defer(located.library, located.candidate, context.by);
+  requireWritable(context, holder);
+  const found = findCandidate(context, id);
+  if (!found) return messagesOf(context).noSuchCandidate(shortId({ id }));
+  if (verdict === 'reopen') return showCandidate(context, found);
+  if (verdict === 'edit') return edit(context, found, input);
+  if (verdict === 'reject') reject(found.library, found.candidate, context.by);
+  if (verdict === 'defer') defer(found.library, found.candidate, context.by);
   if (verdict !== 'promote' && verdict !== 'overrule') return undefined;
-  const lost = tryToPromote(context, located, '', verdict === 'overrule');
-  return lost ? trialWords(located).secondPress(lost) : undefined;
+  const lost = tryToPromote(context, found, '', verdict === 'overrule');
+  return lost ? trialMessagesOf(found).secondPress(lost) : undefined;
 }
 
 /** By its name alone, a person could promote a candidate that took the place of the one that they read. */
-function requireSameCard(context: SkillsContext, { library, candidate }: Located): void {
+function requireSameCard(context: SkillsContext, { library, candidate }: FoundCandidate): void {
   const events = visibleEvents(context, library, candidate.name);
   const before = events[events.findIndex(({ action }) => action === 'staged') + 1];
   if (before?.action === 'revised' && before.by !== context.by.id)
@@ -137,28 +142,31 @@ function requireSameCard(context: SkillsContext, { library, candidate }: Located
 }
 
 const onCandidate =
-  (act: (context: SkillsContext, located: Located, rest: string, written: string) => unknown): Subcommand =>
+  (act: (context: SkillsContext, found: FoundCandidate, rest: string, written: string) => unknown): Subcommand =>
   async (context, args) => {
     const [id, rest] = firstWord(args);
-    const located = requireCandidate(context, id);
-    requireSay(context, located.library);
-    const reply = await act(context, located, rest, id);
+    const found = requireCandidate(context, id);
+    requireWritable(context, found.library);
+    const reply = await act(context, found, rest, id);
     return typeof reply === 'string' ? reply : messagesOf(context).done;
   };
 
 const staged: Subcommand = (context) => {
-  const words = messagesOf(context);
+  const messages = messagesOf(context);
   const lines = allCandidates(context).map(({ library, candidate }) => {
     const { description } = parseBundle(versionOf(library, candidate.hash), candidate.name);
-    const marks = marksOf([library.parent && words.marks.own, candidate.state === 'deferred' && words.state.deferred]);
+    const marks = marksOf([
+      library.parent && messages.marks.own,
+      candidate.state === 'deferred' && messages.state.deferred,
+    ]);
     return `\`${shortId(candidate)}\` **${escapeMarkdown(candidate.name)}**${marks}: ${escapeMarkdown(clip(description, 140))}`;
   });
   const broken = context.libraries
     .filter(({ parent }) => parent || isOperator(context.client, context.by.id))
-    .flatMap((library) => adoptStrays(library, []))
+    .flatMap((library) => stageUnknownFolders(library, []))
     .map(({ path, reason }) => `${escapeMarkdown(path)}: ${escapeMarkdown(reason)}`);
-  const waiting = lines.length ? `${bullets(lines)}\n\n${words.comeBack('ID')}` : words.nothingStaged;
-  return broken.length ? `${waiting}\n\n${words.broken}\n${bullets(broken)}` : waiting;
+  const waiting = lines.length ? `${bullets(lines)}\n\n${messages.comeBack('ID')}` : messages.nothingStaged;
+  return broken.length ? `${waiting}\n\n${messages.broken}\n${bullets(broken)}` : waiting;
 };
 
 export const candidateCommands: Record<string, Subcommand> = {
@@ -167,7 +175,7 @@ export const candidateCommands: Record<string, Subcommand> = {
   trial: onCandidate(trial),
   promote: onCandidate(promoteByCommand),
   reject: onCandidate((context, { library, candidate }, why) =>
-    reject(library, candidate, context.by, reasonFor(context, library, why)),
+    reject(library, candidate, context.by, checkReason(context, library, why)),
   ),
   defer: onCandidate(({ by }, { library, candidate }) => defer(library, candidate, by)),
 };

@@ -10,12 +10,12 @@ import { shortId } from '../../../core/util/ids.ts';
 import { holdsSecret } from '../../../core/util/secrets.ts';
 import { escapeMarkdown, hasPhrase } from '../../../core/util/text.ts';
 import { memoryMessages } from '../../memory/index.ts';
+import { mayChange, mayShow, type Viewer } from '../access.ts';
 import type { Candidate } from '../card.ts';
 import { eventsOf, liveFolder, recordOf, type SkillEvent, versionOf } from '../ledger.ts';
 import { activeSkills, named } from '../library.ts';
 import { skillMessages } from '../messages.ts';
 import { everyCandidate, openCandidates } from '../staging.ts';
-import { mayChange, mayShow, type Viewer } from '../visibility.ts';
 
 const ABOUT_CANDIDATES: SkillEvent['action'][] = ['staged', 'rejected', 'deferred', 'revised', 'withdrawn'];
 
@@ -60,12 +60,12 @@ export const marksOf = (marks: Optional[]): string =>
 export const hasClientLibrary = ({ libraries }: SkillsContext): boolean => libraries.some(({ parent }) => parent);
 
 /** On a worker, the command is passed to the gateway and run there. */
-export class GatewaysToDo extends UserError {}
+export class GatewayOnly extends UserError {}
 
 /** Comes before every change to a library. */
-export function requireSay(context: SkillsContext, library: Library): void {
+export function requireWritable(context: SkillsContext, library: Library): void {
   requireRole(context, library);
-  if (library.copy) throw new GatewaysToDo(shardMessages[library.settings.language].gatewaysToDo);
+  if (library.copy) throw new GatewayOnly(shardMessages[library.settings.language].gatewaysToDo);
 }
 
 /** Roles are read as they are now. */
@@ -75,14 +75,14 @@ function requireRole(context: SkillsContext, library: Library): void {
   if (verdict !== true) throw new UserError(verdict);
 }
 
-export const leaksInto = ({ client }: SkillsContext, library: Library, text: string): boolean =>
+export const wouldLeakInto = ({ client }: SkillsContext, library: Library, text: string): boolean =>
   !library.parent &&
   (client.namesAnotherClient(text) || [client.settings.name, client.id].some((name) => hasPhrase(text, name)));
 
 /** A person's reason, for the audit log. */
-export function reasonFor(context: SkillsContext, library: Library, why: string): string | undefined {
+export function checkReason(context: SkillsContext, library: Library, why: string): string | undefined {
   if (holdsSecret(why)) throw new UserError(memoryMessages[library.settings.language].secret);
-  if (leaksInto(context, library, why)) throw new UserError(messagesOf(context).whyLeaks);
+  if (wouldLeakInto(context, library, why)) throw new UserError(messagesOf(context).whyLeaks);
   return why || undefined;
 }
 
@@ -101,7 +101,7 @@ export function locate(context: SkillsContext, written: string, live = true): { 
   return { library, name };
 }
 
-export interface Located {
+export interface FoundCandidate {
   library: Library;
   candidate: Candidate;
 }
@@ -119,7 +119,7 @@ export const visibleCandidates = (
   among = openCandidates(library),
 ): Candidate[] => among.filter((candidate) => mayShow(viewerOf(context), library, candidate));
 
-export const allCandidates = (context: SkillsContext): Located[] =>
+export const allCandidates = (context: SkillsContext): FoundCandidate[] =>
   context.libraries.flatMap((library) =>
     visibleCandidates(context, library).map((candidate) => ({ library, candidate })),
   );
@@ -135,7 +135,7 @@ export function visibleEvents(context: SkillsContext, library: Library, name?: s
   );
 }
 
-export function findCandidate(context: SkillsContext, written: string): Located | undefined {
+export function findCandidate(context: SkillsContext, written: string): FoundCandidate | undefined {
   const matching = allCandidates(context).filter(
     ({ candidate }) =>
       candidate.name.toLowerCase() === written.toLowerCase() ||
@@ -146,19 +146,19 @@ export function findCandidate(context: SkillsContext, written: string): Located 
   throw new UserError(messagesOf(context).whichCandidate(ids.join(', ')));
 }
 
-export function requireCandidate(context: SkillsContext, id: string): Located {
-  const located = findCandidate(context, id);
-  if (!located) throw new UserError(messagesOf(context).noSuchCandidate(escapeMarkdown(id || '…')));
-  return located;
+export function requireCandidate(context: SkillsContext, id: string): FoundCandidate {
+  const found = findCandidate(context, id);
+  if (!found) throw new UserError(messagesOf(context).noSuchCandidate(escapeMarkdown(id || '…')));
+  return found;
 }
 
 /** The files that a candidate's card compares, and the skill's folder relative to the home. */
 export function exportedCandidate(context: SkillsContext, id: string) {
-  const located = requireCandidate(context, id);
-  const { library, candidate } = located;
+  const found = requireCandidate(context, id);
+  const { library, candidate } = found;
   requireRole(context, library);
   return {
-    ...located,
+    ...found,
     folder: path.relative(context.client.home, liveFolder(library, candidate.name)).split(path.sep).join('/'),
     before: versionOf(library, candidate.base),
     after: versionOf(library, candidate.hash),

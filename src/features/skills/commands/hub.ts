@@ -9,13 +9,20 @@ import { shortId } from '../../../core/util/ids.ts';
 import { clip, escapeMarkdown, visible } from '../../../core/util/text.ts';
 import { hashOf } from '../bundle.ts';
 import { hubMessages } from '../hub/messages.ts';
-import { type Arrival, type Offer, offerNamed, type Shelf, withShelf } from '../hub/offers.ts';
-import { checkArrival, type Origin, originOf } from '../hub/receive.ts';
+import { type FetchedSkill, type FetchedSource, type Offer, offerNamed, withShelf } from '../hub/offers.ts';
+import { checkFetchedSkill, type Origin, originOf } from '../hub/receive.ts';
 import { labelOf, localPath, looksLikeSource, parseSource, withoutCredentials } from '../hub/source.ts';
 import { allRecords, recordOf } from '../ledger.ts';
 import { candidatesIn, stage } from '../staging.ts';
-import { present } from './candidates.ts';
-import { bullets, paragraphs, requireSay, type SkillsContext, type Subcommand, visibleCandidates } from './context.ts';
+import { showCandidate } from './candidates.ts';
+import {
+  bullets,
+  paragraphs,
+  requireWritable,
+  type SkillsContext,
+  type Subcommand,
+  visibleCandidates,
+} from './context.ts';
 
 const FOUND = 10;
 const MAX_LISTED = 60;
@@ -28,17 +35,17 @@ const byOperator = ({ client, by }: SkillsContext) => isOperator(client, by.id);
 const shown = (written: string) => escapeMarkdown(visible(withoutCredentials(written)));
 
 /** Any failure comes back as a `UserError` that names the source. */
-async function visit<T>(
+async function readSource<T>(
   context: SkillsContext,
   written: string,
   base: string,
-  use: (shelf: Shelf) => T | Promise<T>,
+  use: (fetched: FetchedSource) => T | Promise<T>,
 ): Promise<T> {
-  const words = messagesOf(context);
+  const messages = messagesOf(context);
   try {
-    return await withShelf(parseSource(written, base, words), words, use);
+    return await withShelf(parseSource(written, base, messages), messages, use);
   } catch (error) {
-    const why = error instanceof UserError ? error.message : words.failed(withoutCredentials(messageOf(error)));
+    const why = error instanceof UserError ? error.message : messages.failed(withoutCredentials(messageOf(error)));
     throw new UserError(`${shown(written)}: ${why}`);
   }
 }
@@ -54,12 +61,12 @@ function listOffers(context: SkillsContext, offers: (Offer & { from?: string })[
 }
 
 export const hub: Subcommand = async (context, query) => {
-  const words = messagesOf(context);
+  const messages = messagesOf(context);
   const { sources } = settingsOf(context).skills;
-  if (sources.length === 0) return words.noSources;
+  if (sources.length === 0) return messages.noSources;
   const answers = await Promise.allSettled(
     sources.map((from) =>
-      visit(context, from, context.client.home, ({ offers }) => offers.map((one) => ({ ...one, from }))),
+      readSource(context, from, context.client.home, ({ offers }) => offers.map((one) => ({ ...one, from }))),
     ),
   );
   const failures = answers.flatMap((answer) => (answer.status === 'rejected' ? [messageOf(answer.reason)] : []));
@@ -69,25 +76,34 @@ export const hub: Subcommand = async (context, query) => {
   const found = query
     ? await searchCatalog(offers, query, { embedder: context.search.embedder, limit: FOUND })
     : offers;
-  const failed = failures.length > 0 && `${words.sourcesFailed}\n${bullets(failures)}`;
+  const failed = failures.length > 0 && `${messages.sourcesFailed}\n${bullets(failures)}`;
   if (failed && failures.length === sources.length) throw new UserError(failed);
-  return paragraphs([listOffers(context, found) || words.nothingFound, found.length > 0 && words.howToInstall, failed]);
+  return paragraphs([
+    listOffers(context, found) || messages.nothingFound,
+    found.length > 0 && messages.howToInstall,
+    failed,
+  ]);
 };
 
-async function receive(context: SkillsContext, library: Library, arrival: Arrival, trigger: string): Promise<string> {
-  const words = messagesOf(context);
-  const { name, bundle } = arrival;
+async function stageFetched(
+  context: SkillsContext,
+  library: Library,
+  fetched: FetchedSkill,
+  trigger: string,
+): Promise<string> {
+  const messages = messagesOf(context);
+  const { name, bundle } = fetched;
   const [hash, live] = [hashOf(bundle), recordOf(library, name)?.hash ?? null];
-  if (hash === live) return words.upToDate(name);
+  if (hash === live) return messages.upToDate(name);
   const waiting = visibleCandidates(context, library).find(
     (one) => one.name === name && one.hash === hash && one.base === live,
   );
-  if (waiting) return words.waiting(name, shortId(waiting));
-  const checks = await checkArrival(context, library, arrival);
-  const staged = { ...arrival, author: 'hub', trigger, checks, client: context.client.id, by: context.by.id } as const;
+  if (waiting) return messages.waiting(name, shortId(waiting));
+  const checks = await checkFetchedSkill(context, library, fetched);
+  const staged = { ...fetched, author: 'hub', trigger, checks, client: context.client.id, by: context.by.id } as const;
   const candidate = stage(library, staged, context.places);
-  const said = words.staged(name, shortId(candidate));
-  return context.places.length ? said : paragraphs([present(context, { library, candidate }), said]);
+  const reply = messages.staged(name, shortId(candidate));
+  return context.places.length ? reply : paragraphs([showCandidate(context, { library, candidate }), reply]);
 }
 
 function destination(context: SkillsContext, own: boolean): Library {
@@ -96,7 +112,7 @@ function destination(context: SkillsContext, own: boolean): Library {
   const library = context.libraries.find(({ parent }) => Boolean(parent) === forClient);
   if (own && !library) throw new UserError(messagesOf(context).whichClient);
   const chosen = library ?? context.client.library.parent;
-  requireSay(context, chosen);
+  requireWritable(context, chosen);
   return chosen;
 }
 
@@ -110,16 +126,19 @@ function sourceAndName(args: string, base: string): [source: string, name?: stri
 }
 
 /** The first source that has it. If one before it fails, nobody knows that this is the one meant, so that is said. */
-async function fromSources(context: SkillsContext, name: string): Promise<{ arrival?: Arrival; failures: string[] }> {
+async function fromSources(
+  context: SkillsContext,
+  name: string,
+): Promise<{ fetched?: FetchedSkill; failures: string[] }> {
   const failures: string[] = [];
   for (const written of settingsOf(context).skills.sources) {
     let offer: Offer | undefined;
     try {
-      const arrival = await visit(context, written, context.client.home, ({ offers, take }) => {
+      const fetched = await readSource(context, written, context.client.home, ({ offers, take }) => {
         offer = offerNamed(offers, name);
         return offer && take(offer);
       });
-      if (arrival) return { arrival, failures };
+      if (fetched) return { fetched, failures };
     } catch (error) {
       if (offer) throw error;
       failures.push(messageOf(error));
@@ -129,27 +148,28 @@ async function fromSources(context: SkillsContext, name: string): Promise<{ arri
 }
 
 export const install: Subcommand = async (context, args) => {
-  const words = messagesOf(context);
+  const messages = messagesOf(context);
   const library = destination(context, OWN_FLAG.test(args));
   const [rest, base] = [args.replace(OWN_FLAG, '').trim(), context.cwd ?? context.client.home];
-  if (!rest) throw new UserError(words.usage);
+  if (!rest) throw new UserError(messages.usage);
   if (!looksLikeSource(rest) && !/\s/.test(rest)) {
-    const { arrival, failures } = await fromSources(context, rest);
-    const failed = failures.length > 0 && `${words.sourcesFailed}\n${bullets(failures)}`;
-    if (arrival) return paragraphs([await receive(context, library, arrival, 'hub install'), failed]);
+    const { fetched, failures } = await fromSources(context, rest);
+    const failed = failures.length > 0 && `${messages.sourcesFailed}\n${bullets(failures)}`;
+    if (fetched) return paragraphs([await stageFetched(context, library, fetched, 'hub install'), failed]);
     const none = settingsOf(context).skills.sources.length === 0;
     if (!byOperator(context) || !fs.existsSync(localPath(rest, base)))
-      throw new UserError(paragraphs([none ? words.noSources : words.notInSources(rest), failed]));
+      throw new UserError(paragraphs([none ? messages.noSources : messages.notInSources(rest), failed]));
   }
-  if (!byOperator(context)) throw new UserError(words.operatorsName);
+  if (!byOperator(context)) throw new UserError(messages.operatorsName);
   const [written, name] = sourceAndName(rest, base);
-  const found = await visit<Arrival | string>(context, written, base, ({ offers, take }) => {
+  const found = await readSource<FetchedSkill | string>(context, written, base, ({ offers, take }) => {
     const offer = name ? offerNamed(offers, name) : offers.length === 1 ? offers[0] : undefined;
     if (offer) return take(offer);
-    if (name) throw new UserError(paragraphs([words.notHere(withoutCredentials(name)), listOffers(context, offers)]));
-    return paragraphs([words.several(offers.length), listOffers(context, offers)]);
+    if (name)
+      throw new UserError(paragraphs([messages.notHere(withoutCredentials(name)), listOffers(context, offers)]));
+    return paragraphs([messages.several(offers.length), listOffers(context, offers)]);
   });
-  return typeof found === 'string' ? found : receive(context, library, found, 'hub install');
+  return typeof found === 'string' ? found : stageFetched(context, library, found, 'hub install');
 };
 
 type Installed = Origin & { library: Library; name: string };
@@ -166,17 +186,17 @@ function addressOf(context: SkillsContext, { source }: Installed): string | unde
   return configured ?? (byOperator(context) ? labelOf(source) : undefined);
 }
 
-async function updateOne(context: SkillsContext, { offers, take }: Shelf, skill: Installed): Promise<string> {
-  const words = messagesOf(context);
+async function updateOne(context: SkillsContext, { offers, take }: FetchedSource, skill: Installed): Promise<string> {
+  const messages = messagesOf(context);
   const { library, name, source, arrived } = skill;
   // An archive's top folder often carries its version, and repositories move their skills.
   const offer = offers.find(({ path }) => path === source.path) ?? offerNamed(offers, name);
-  if (!offer) throw new UserError(words.goneFromSource);
-  const arrival = { ...(await take(offer)), name };
-  const hash = hashOf(arrival.bundle);
-  if (hash === arrived) return words.upToDate(name);
+  if (!offer) throw new UserError(messages.goneFromSource);
+  const fetched = { ...(await take(offer)), name };
+  const hash = hashOf(fetched.bundle);
+  if (hash === arrived) return messages.upToDate(name);
   const rejected = candidatesIn(library, ['rejected']).some((one) => one.name === name && one.hash === hash);
-  return rejected ? words.rejectedBefore(name) : receive(context, library, arrival, 'hub update');
+  return rejected ? messages.rejectedBefore(name) : stageFetched(context, library, fetched, 'hub update');
 }
 
 function installedSkills(context: SkillsContext, args: string): Installed[] {
@@ -190,26 +210,26 @@ function installedSkills(context: SkillsContext, args: string): Installed[] {
   );
   if (!wanted || all.length) return all;
   const shared = context.client.library.parent;
-  if (originOf(shared, wanted)) requireSay(context, shared);
+  if (originOf(shared, wanted)) requireWritable(context, shared);
   throw new UserError(messagesOf(context).notFromHub(withoutCredentials(wanted)));
 }
 
 export const update: Subcommand = async (context, args) => {
-  const words = messagesOf(context);
+  const messages = messagesOf(context);
   const skills = installedSkills(context, args).map((skill) => ({ ...skill, address: addressOf(context, skill) }));
   const results: string[] = [];
   const failures: string[] = [];
   const fail = (failed: Installed[], error: unknown) => {
     if (!(error instanceof UserError)) throw error;
-    failures.push(words.notUpdated(failed.map(({ name }) => name).join(', '), error.message));
+    failures.push(messages.notUpdated(failed.map(({ name }) => name).join(', '), error.message));
   };
   for (const address of new Set(skills.map((skill) => skill.address))) {
     const group = skills.filter((skill) => skill.address === address);
     try {
-      if (!address) throw new UserError(words.notConfigured);
-      await visit(context, address, context.client.home, async (shelf) => {
+      if (!address) throw new UserError(messages.notConfigured);
+      await readSource(context, address, context.client.home, async (fetched) => {
         for (const skill of group) {
-          await updateOne(context, shelf, skill).then(
+          await updateOne(context, fetched, skill).then(
             (result) => results.push(result),
             (error) => fail([skill], error),
           );
@@ -219,7 +239,7 @@ export const update: Subcommand = async (context, args) => {
       fail(group, error);
     }
   }
-  const report = paragraphs([...results, ...failures]) || words.nothingInstalled;
+  const report = paragraphs([...results, ...failures]) || messages.nothingInstalled;
   // So that a script sees it fail.
   if (failures.length) throw new UserError(report);
   return report;

@@ -8,15 +8,15 @@ import type { Command, Reply } from '../../../core/commands/command.ts';
 import type { CardList, CardSource, ClientPress, DecisionKind } from '../../../core/decisions/kind.ts';
 import { findConversation } from '../../../core/store/conversations.ts';
 import { TERMINAL } from '../../../core/util/ids.ts';
+import { mayChange } from '../access.ts';
 import { buttonsOf, type Candidate, describeCandidate } from '../card.ts';
 import { skillMessages } from '../messages.ts';
 import { openCandidates } from '../staging.ts';
-import { mayChange } from '../visibility.ts';
-import { GatewaysToDo, type SkillsContext } from './context.ts';
+import { GatewayOnly, type SkillsContext } from './context.ts';
 
-const orAtGateway = (client: Client, event: PersonEvent) => (error: unknown) => {
+const forwardToGateway = (client: Client, event: PersonEvent) => (error: unknown) => {
   // The gateway could not answer at this home's terminal.
-  if (!(error instanceof GatewaysToDo) || event.place.channel === TERMINAL) throw error;
+  if (!(error instanceof GatewayOnly) || event.place.channel === TERMINAL) throw error;
   client.library.parent.copy?.forward({ kind: 'order', client: client.id, event });
   return undefined;
 };
@@ -52,23 +52,26 @@ export const skillsCommand: Command = {
     const libraries = [client.library, client.library.parent];
     const conversation = findConversation(client, event.place, scope);
     const skills = { ...context, by: event.sender, key: event.key, libraries, places, conversation };
-    return runSkills(skills, event.args).catch(orAtGateway(client, event));
+    return runSkills(skills, event.args).catch(forwardToGateway(client, event));
   },
 };
 
 /** Carries out a press on a card about skills. */
-export function withSkills(press: ClientPress, work: (context: SkillsContext) => Promise<Reply>): Promise<Reply> {
+export function withSkillsContext(
+  press: ClientPress,
+  work: (context: SkillsContext) => Promise<Reply>,
+): Promise<Reply> {
   const { client, event, by } = press;
   // The card's channel may have been opened to the client's own people since.
   const open = event.external || client.settings.shared_channels.includes(event.place.channel);
   const places = [open ? dmOf(client, by.id) : event.place];
   const libraries = [client.library, client.library.parent];
-  return work({ ...press, libraries, places }).catch(orAtGateway(client, event));
+  return work({ ...press, libraries, places }).catch(forwardToGateway(client, event));
 }
 
 const libraryOf = ({ app, client }: CardSource): Library => (client ?? app).library;
 
-const holds = (library: Library, subject: string): boolean =>
+const hasCandidate = (library: Library, subject: string): boolean =>
   openCandidates(library).some(({ id }) => id === subject.split(':')[1]);
 
 const cards: CardList<Candidate> = {
@@ -88,13 +91,13 @@ export const candidateDecision: DecisionKind<Library> = {
   verbs: ['skill'],
   subjects: /^(promote|overrule|edit|reject|defer|reopen):/,
   cards,
-  shared: { has: (app, subject) => holds(app.library, subject), cards },
+  shared: { has: (app, subject) => hasCandidate(app.library, subject), cards },
   load: ({ client, subject }) =>
-    [client.library, client.library.parent].find((library) => holds(library, subject)) ??
+    [client.library, client.library.parent].find((library) => hasCandidate(library, subject)) ??
     skillMessages[client.settings.language].settled,
   mayDecide: ({ client, by }, library) => mayChange(client, by.id, library),
   resolve: (press) =>
-    withSkills(press, async (context) =>
+    withSkillsContext(press, async (context) =>
       (await import('./candidates.ts')).pressCandidate(context, press.subject, press.event.input),
     ),
 };

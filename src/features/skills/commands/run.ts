@@ -7,7 +7,7 @@ import { recordOf } from '../ledger.ts';
 import { brokenSkills, named, type Skill } from '../library.ts';
 import { finishMoves } from '../live-folders.ts';
 import { withSyncedLibraries } from '../maintenance.ts';
-import { candidateCommands, present } from './candidates.ts';
+import { candidateCommands, showCandidate } from './candidates.ts';
 import {
   allCandidates,
   bullets,
@@ -26,15 +26,15 @@ const MAX_LISTED = 60;
 const FOUND = 8;
 
 function lineOf(context: SkillsContext, { name, description, own, folderName }: Skill): string {
-  const words = messagesOf(context).marks;
+  const messages = messagesOf(context).marks;
   const { library } = context.client;
   const record = recordOf(own ? library : library.parent, folderName);
-  const marks = marksOf([own && words.own, record?.pinned && words.pinned, record?.stale && words.stale]);
+  const marks = marksOf([own && messages.own, record?.pinned && messages.pinned, record?.stale && messages.stale]);
   return `**${escapeMarkdown(name)}**${marks}: ${escapeMarkdown(clip(description, 140))}`;
 }
 
 const list: Subcommand = (context) => {
-  const words = messagesOf(context);
+  const messages = messagesOf(context);
   const skills = visibleSkills(context);
   const shown = context.places.length ? skills.slice(0, MAX_LISTED) : skills;
   const broken = brokenSkills(ownerOf(context)).map(
@@ -42,12 +42,12 @@ const list: Subcommand = (context) => {
   );
   const waiting = allCandidates(context).length;
   return paragraphs([
-    skills.length ? words.heading(skills.length) : words.noSkills,
+    skills.length ? messages.heading(skills.length) : messages.noSkills,
     bullets(shown.map((skill) => lineOf(context, skill))),
-    shown.length < skills.length && words.andMore(skills.length - shown.length),
-    broken.length > 0 && `${words.broken}\n${bullets(broken)}`,
-    waiting > 0 && words.waiting(waiting),
-    words.seeHelp,
+    shown.length < skills.length && messages.andMore(skills.length - shown.length),
+    broken.length > 0 && `${messages.broken}\n${bullets(broken)}`,
+    waiting > 0 && messages.waiting(waiting),
+    messages.seeHelp,
   ]);
 };
 
@@ -57,7 +57,7 @@ const show: Subcommand = (context, name) => {
   if (skill) return `**${escapeMarkdown(skill.name)}**: ${escapeMarkdown(skill.description)}\n\n${skill.body}`;
   const staged = findCandidate(context, name);
   if (!staged) throw new UserError(messagesOf(context).noSuchSkill(escapeMarkdown(name)));
-  return present(context, staged);
+  return showCandidate(context, staged);
 };
 
 const search: Subcommand = async (context, query) => {

@@ -9,14 +9,14 @@ import { hashOf, shortHash, textOf } from '../bundle.ts';
 import { bundleDiff, describeCandidate } from '../card.ts';
 import { allRecords, liveAt, liveVersions, versionOf } from '../ledger.ts';
 import { archive, pin, restore, rollback } from '../lifecycle.ts';
-import { drift } from '../reconcile.ts';
+import { findDrift } from '../reconcile.ts';
 import {
   bullets,
+  checkReason,
   findCandidate,
   locate,
   messagesOf,
-  reasonFor,
-  requireSay,
+  requireWritable,
   type SkillsContext,
   type Subcommand,
   visibleEvents,
@@ -45,12 +45,12 @@ const history: Subcommand = (context, name) => {
 
 /** A candidate against what is live; two versions; one against the live one; or else the latest change. */
 const diff: Subcommand = (context, args) => {
-  const words = messagesOf(context);
+  const messages = messagesOf(context);
   const [written = '', from, to] = tokens(args);
   const shown = (text: string) => {
     if (context.places.length && text.length > MAX_DIFF)
-      return `${fenced(clip(text, MAX_DIFF), 'diff')}\n\n${words.cut}`;
-    return text ? fenced(text, 'diff') : words.noDifference;
+      return `${fenced(clip(text, MAX_DIFF), 'diff')}\n\n${messages.cut}`;
+    return text ? fenced(text, 'diff') : messages.noDifference;
   };
   const staged = from ? undefined : findCandidate(context, written);
   if (staged) return shown(describeCandidate(staged.library, staged.candidate).diff);
@@ -58,7 +58,7 @@ const diff: Subcommand = (context, args) => {
   const [latest] = liveVersions(library, name);
   const version = (start: string) => {
     const hash = visibleEvents(context, library, name).find((event) => event.hash?.startsWith(start))?.hash;
-    if (!hash) throw new UserError(words.noSuchVersion(escapeMarkdown(name)));
+    if (!hash) throw new UserError(messages.noSuchVersion(escapeMarkdown(name)));
     return hash;
   };
   const [before, after] = [from ? version(from) : latest?.previous, to ? version(to) : latest?.hash];
@@ -66,7 +66,7 @@ const diff: Subcommand = (context, args) => {
 };
 
 /** A bare day means its end. */
-function momentOf(context: SkillsContext, written: string, timezone: string): number {
+function parseTime(context: SkillsContext, written: string, timezone: string): number {
   const [, day, time] = /^(\d{4}-\d\d-\d\d)(?:T(\d\d:\d\d))?$/.exec(written) ?? [];
   const wall = Date.parse(`${day}T${time ?? '00:00'}:00Z`);
   if (Number.isNaN(wall) || !new Date(wall).toISOString().startsWith(day ?? ''))
@@ -77,7 +77,7 @@ function momentOf(context: SkillsContext, written: string, timezone: string): nu
 const at: Subcommand = (context, args) => {
   const [date = '', wanted] = tokens(args);
   const live = context.libraries.flatMap((library) =>
-    liveAt(library, momentOf(context, date, library.settings.timezone)).map((event) => ({ library, ...event })),
+    liveAt(library, parseTime(context, date, library.settings.timezone)).map((event) => ({ library, ...event })),
   );
   const one = live.find(({ name }) => name === wanted);
   const { noHistory } = messagesOf(context);
@@ -88,25 +88,25 @@ const at: Subcommand = (context, args) => {
 
 /** It only reads, and fails if any file differs, so that a script can act on it. */
 const verify: Subcommand = (context) => {
-  const words = messagesOf(context);
+  const messages = messagesOf(context);
   const faults = context.libraries.flatMap((library) =>
-    drift(library, true)
+    findDrift(library, true)
       .filter(({ approved, found }) => found.length === 0 || hashOf(found) !== approved)
       .map(({ name, approved, found, problem }) => {
-        const how = words.drift[approved ? (found.length ? 'edited' : 'removed') : 'added'];
+        const how = messages.drift[approved ? (found.length ? 'edited' : 'removed') : 'added'];
         return `${labelOf(context, library, name)} ${problem ? escapeMarkdown(problem) : how}`;
       }),
   );
-  if (faults.length) throw new UserError(`${bullets(faults)}\n\n${words.driftNote}`);
-  return words.verified(context.libraries.flatMap(allRecords).filter(({ hash }) => hash).length);
+  if (faults.length) throw new UserError(`${bullets(faults)}\n\n${messages.driftNote}`);
+  return messages.verified(context.libraries.flatMap(allRecords).filter(({ hash }) => hash).length);
 };
 
-const changing =
+const onSkill =
   (act: (context: SkillsContext, library: Library, name: string, rest: string) => unknown, live = true): Subcommand =>
   (context, args) => {
     const [written = ''] = tokens(args);
     const { library, name } = locate(context, written, live);
-    requireSay(context, library);
+    requireWritable(context, library);
     const reply = act(context, library, name, firstWord(args)[1]);
     return typeof reply === 'string' ? reply : messagesOf(context).done;
   };
@@ -116,20 +116,20 @@ export const versionCommands: Record<string, Subcommand> = {
   diff,
   at,
   verify,
-  rollback: changing((context, library, name, rest) => {
+  rollback: onSkill((context, library, name, rest) => {
     const [first, after] = firstWord(rest);
     const [version, why] = /^[0-9a-f]{4,64}$/.test(first) ? [first, after] : [undefined, rest];
     // Run again after a crash, it would go back one version more.
     const key = context.key && `rollback:${context.key}`;
     if (key && findSeen(library.store, key)) return undefined;
     const once = () => key && firstTime(library.store, key);
-    const hash = rollback(library, name, version, context.by, reasonFor(context, library, why), once);
+    const hash = rollback(library, name, version, context.by, checkReason(context, library, why), once);
     return messagesOf(context).rolledBack(escapeMarkdown(name), shortHash(hash));
   }),
-  archive: changing((context, library, name, why) =>
-    archive(library, name, context.by.id, reasonFor(context, library, why)),
+  archive: onSkill((context, library, name, why) =>
+    archive(library, name, context.by.id, checkReason(context, library, why)),
   ),
-  restore: changing(({ by }, library, name) => restore(library, name, by), false),
-  pin: changing(({ by }, library, name) => pin(library, name, true, by)),
-  unpin: changing(({ by }, library, name) => pin(library, name, false, by)),
+  restore: onSkill(({ by }, library, name) => restore(library, name, by), false),
+  pin: onSkill(({ by }, library, name) => pin(library, name, true, by)),
+  unpin: onSkill(({ by }, library, name) => pin(library, name, false, by)),
 };

@@ -6,7 +6,7 @@ import { crc32, createGunzip } from 'node:zlib';
 import type { ReadEntry } from 'tar';
 import { decodeText } from '../../../core/util/encoding.ts';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
-import type { HubWords } from './messages.ts';
+import type { HubMessages } from './messages.ts';
 import { isSecure, type Source } from './source.ts';
 import {
   type Entry,
@@ -29,7 +29,7 @@ const [TYPE_BITS, FILE, FOLDER] = [0o170000, 0o100000, 0o040000];
 /** Each entry of a tar has a header, padding, and often an extended header. */
 const MAX_TAR = MAX_UNPACKED + MAX_ENTRIES * 2048;
 
-async function readZip(bytes: Buffer, admit: Admit, words: HubWords): Promise<void> {
+async function readZip(bytes: Buffer, admit: Admit, messages: HubMessages): Promise<void> {
   const { default: yauzl } = await import('yauzl');
   // It stops an entry that unpacks to more than it declared.
   const zip = await yauzl.fromBufferPromise(bytes, { decodeStrings: false, validateEntrySizes: true });
@@ -38,19 +38,19 @@ async function readZip(bytes: Buffer, admit: Admit, words: HubWords): Promise<vo
     // macOS writes UTF-8 names without saying so, and Chinese Windows writes GBK.
     const declared = flags & UTF8_FLAG || extraFields.some(({ id }) => id === UNICODE_PATH_FIELD);
     const path = declared ? yauzl.getFileNameLowLevel(flags, fileNameRaw, extraFields, true) : decodeText(fileNameRaw);
-    if (entry.isEncrypted()) throw new UserError(words.encrypted);
+    if (entry.isEncrypted()) throw new UserError(messages.encrypted);
     const mode = entry.externalFileAttributes >>> 16;
     const link = ![0, FILE, FOLDER].includes(mode & TYPE_BITS);
     const content = async () => {
       const data = await buffer(await zip.openReadStreamPromise(entry));
-      if (crc32(data) !== entry.crc32) throw new UserError(words.damaged(path));
+      if (crc32(data) !== entry.crc32) throw new UserError(messages.damaged(path));
       return data;
     };
     admit({ path, link, size, executable: (mode & 0o100) !== 0 }, path.endsWith('/') ? undefined : content);
   }
 }
 
-async function readTar(bytes: Buffer, admit: Admit, words: HubWords): Promise<void> {
+async function readTar(bytes: Buffer, admit: Admit, messages: HubMessages): Promise<void> {
   const { Parser } = await import('tar/parse');
   const parser = new Parser({ strict: true });
   let failure: unknown;
@@ -76,7 +76,7 @@ async function readTar(bytes: Buffer, admit: Admit, words: HubWords): Promise<vo
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > MAX_TAR) throw new UserError(words.unpacksTooLarge(MAX_UNPACKED / MEGABYTE));
+    if (size > MAX_TAR) throw new UserError(messages.unpacksTooLarge(MAX_UNPACKED / MEGABYTE));
     parser.write(chunk);
     if (failure) throw failure;
   }
@@ -84,22 +84,22 @@ async function readTar(bytes: Buffer, admit: Admit, words: HubWords): Promise<vo
   if (failure) throw failure;
 }
 
-export async function readArchive(bytes: Buffer, words: HubWords): Promise<Tree> {
+export async function readArchive(bytes: Buffer, messages: HubMessages): Promise<Tree> {
   const contents = new Map<Entry, Content>();
   let [count, size] = [0, 0];
   const admit: Admit = (entry, content) => {
     size += entry.size;
-    if (++count > MAX_ENTRIES) throw new UserError(words.tooMany(MAX_ENTRIES));
-    if (size > MAX_UNPACKED) throw new UserError(words.unpacksTooLarge(MAX_UNPACKED / MEGABYTE));
+    if (++count > MAX_ENTRIES) throw new UserError(messages.tooMany(MAX_ENTRIES));
+    if (size > MAX_UNPACKED) throw new UserError(messages.unpacksTooLarge(MAX_UNPACKED / MEGABYTE));
     const path = entry.path.replace(/^(\.\/)+/, '').replace(/\/$/, '');
     if (!content && (path === '' || path === '.')) return;
-    requireSafePath(path, words);
+    requireSafePath(path, messages);
     if (content) contents.set({ ...entry, path }, content);
   };
   try {
-    await (bytes.toString('latin1', 0, 4).match(/^PK\p{Cc}/u) ? readZip : readTar)(bytes, admit, words);
+    await (bytes.toString('latin1', 0, 4).match(/^PK\p{Cc}/u) ? readZip : readTar)(bytes, admit, messages);
   } catch (error) {
-    throw error instanceof UserError ? error : new UserError(words.damaged(messageOf(error)));
+    throw error instanceof UserError ? error : new UserError(messages.damaged(messageOf(error)));
   }
   return {
     entries: [...contents.keys()],
@@ -114,7 +114,7 @@ export async function readArchive(bytes: Buffer, words: HubWords): Promise<Tree>
 const MAX_REDIRECTS = 5;
 
 /** Follows redirects itself, so that none leaves HTTPS or carries the login to another host. */
-async function download(address: string, words: HubWords): Promise<AsyncIterable<Uint8Array>> {
+async function download(address: string, messages: HubMessages): Promise<AsyncIterable<Uint8Array>> {
   let url = new URL(address);
   const { origin, protocol, username, password } = url;
   const login = (username || password) && Buffer.from(decodeLeniently(`${username}:${password}`)).toString('base64');
@@ -126,21 +126,21 @@ async function download(address: string, words: HubWords): Promise<AsyncIterable
     if (response.ok && response.body) return response.body;
     await response.body?.cancel();
     const next = response.headers.get('location');
-    if (!next) throw new UserError(words.answered(response.status));
+    if (!next) throw new UserError(messages.answered(response.status));
     url = new URL(next, url);
     if (!isSecure(url) || (protocol === 'https:' && url.protocol !== protocol)) break;
   }
-  throw new UserError(words.badRedirect);
+  throw new UserError(messages.badRedirect);
 }
 
-export async function archiveBytes({ transport, address }: Source, words: HubWords): Promise<Buffer> {
+export async function archiveBytes({ transport, address }: Source, messages: HubMessages): Promise<Buffer> {
   const stream: AsyncIterable<Uint8Array> =
-    transport === 'file' ? fs.createReadStream(address) : await download(address, words);
+    transport === 'file' ? fs.createReadStream(address) : await download(address, messages);
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > MAX_ARCHIVE) throw new UserError(words.tooLarge(MAX_ARCHIVE / MEGABYTE));
+    if (size > MAX_ARCHIVE) throw new UserError(messages.tooLarge(MAX_ARCHIVE / MEGABYTE));
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

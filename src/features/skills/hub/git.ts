@@ -8,7 +8,7 @@ import path from 'node:path';
 import { proxyVariables } from '../../../core/network/proxies.ts';
 import { codeOf, UserError } from '../../../core/util/errors.ts';
 import { listFolder } from '../../../core/util/files.ts';
-import type { HubWords } from './messages.ts';
+import type { HubMessages } from './messages.ts';
 import { type Source, scrub } from './source.ts';
 import { type Entry, FETCH_SECONDS, MAX_ENTRIES, MAX_UNPACKED, MEGABYTE, type Tree } from './tree.ts';
 
@@ -51,13 +51,13 @@ function fetchedSize(scratch: string): number {
 }
 
 const gitIn =
-  (scratch: string, source: Source, words: HubWords) =>
+  (scratch: string, source: Source, messages: HubMessages) =>
   (args: string[], input = ''): Promise<Buffer> =>
     new Promise((resolve, reject) => {
       // In a group of its own, so that its helpers end with it and none can reach a terminal.
       const child = spawn('git', args, { cwd: scratch, env: environment(source, scratch), detached: true });
       const output: Buffer[] = [];
-      let [size, said, stopped] = [0, '', ''];
+      let [size, stderr, stopped] = [0, '', ''];
       const stop = (why: string) => {
         stopped ||= why;
         try {
@@ -66,32 +66,32 @@ const gitIn =
           // It has ended already.
         }
       };
-      const deadline = setTimeout(() => stop(words.timedOut(FETCH_SECONDS)), FETCH_SECONDS * 1000);
+      const deadline = setTimeout(() => stop(messages.timedOut(FETCH_SECONDS)), FETCH_SECONDS * 1000);
       const watch = setInterval(() => {
-        if (fetchedSize(scratch) > MAX_FETCH) stop(words.tooLarge(MAX_FETCH / MEGABYTE));
+        if (fetchedSize(scratch) > MAX_FETCH) stop(messages.tooLarge(MAX_FETCH / MEGABYTE));
       }, 250);
       child.stdout.on('data', (chunk: Buffer) => {
         size += chunk.length;
-        if (size > MAX_UNPACKED) stop(words.unpacksTooLarge(MAX_UNPACKED / MEGABYTE));
+        if (size > MAX_UNPACKED) stop(messages.unpacksTooLarge(MAX_UNPACKED / MEGABYTE));
         else output.push(chunk);
       });
       child.stderr.setEncoding('utf8').on('data', (text: string) => {
-        if (said.length < 10_000) said += text;
+        if (stderr.length < 10_000) stderr += text;
       });
-      child.on('error', (error) => stop(codeOf(error) === 'ENOENT' ? words.noGit : words.failed(error.message)));
+      child.on('error', (error) => stop(codeOf(error) === 'ENOENT' ? messages.noGit : messages.failed(error.message)));
       child.on('close', (code) => {
         clearTimeout(deadline);
         clearInterval(watch);
         if (code === 0 && !stopped) resolve(Buffer.concat(output));
-        else reject(new UserError(stopped || words.failed(scrub(said, source))));
+        else reject(new UserError(stopped || messages.failed(scrub(stderr, source))));
       });
       // Its exit code says why it stopped reading.
       child.stdin.on('error', () => {}).end(input);
     });
 
 /** The tree can be read for as long as `scratch`, an empty folder, exists. */
-export async function readRepository(source: Source, scratch: string, words: HubWords): Promise<Tree> {
-  const git = gitIn(scratch, source, words);
+export async function readRepository(source: Source, scratch: string, messages: HubMessages): Promise<Tree> {
+  const git = gitIn(scratch, source, messages);
   const { ref = 'HEAD' } = source;
   const fetch = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules'];
   await git(['init', '--quiet', '--bare', '--template=']);
@@ -106,7 +106,7 @@ export async function readRepository(source: Source, scratch: string, words: Hub
   }
   const commit = String(await git(['rev-parse', '--verify', `${revision}^{commit}`])).trim();
   const rows = String(await git(['ls-tree', '-r', '-l', '-z', commit])).split('\0', MAX_ENTRIES + 2);
-  if (rows.length > MAX_ENTRIES + 1) throw new UserError(words.tooMany(MAX_ENTRIES));
+  if (rows.length > MAX_ENTRIES + 1) throw new UserError(messages.tooMany(MAX_ENTRIES));
   const objects = new Map<Entry, string>();
   for (const row of rows.filter(Boolean)) {
     const [, mode = '', id = '', size, name = ''] = /^(\d+) \w+ (\w+) +(\S+)\t(.*)$/s.exec(row) ?? [];

@@ -134,4 +134,4 @@ export const hubMessages = defineMessages(
   },
 );
 
-export type HubWords = typeof hubMessages.en;
+export type HubMessages = typeof hubMessages.en;

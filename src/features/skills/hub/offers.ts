@@ -3,11 +3,11 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
-import { type Bundle, hashOf, LITTER, MAX_BUNDLE, MAX_FILES, parseBundle, SKILL_FILE } from '../bundle.ts';
+import { type Bundle, hashOf, IGNORED_FILES, MAX_BUNDLE, MAX_FILES, parseBundle, SKILL_FILE } from '../bundle.ts';
 import type { SkillSource } from '../tables.ts';
 import { archiveBytes, readArchive } from './archive.ts';
 import { readRepository } from './git.ts';
-import type { HubWords } from './messages.ts';
+import type { HubMessages } from './messages.ts';
 import { type Source, scrub } from './source.ts';
 import {
   type Entry,
@@ -28,15 +28,15 @@ export interface Offer {
   problem?: string;
 }
 
-export interface Arrival {
+export interface FetchedSkill {
   name: string;
   bundle: Bundle;
   source: SkillSource;
 }
 
-export interface Shelf {
+export interface FetchedSource {
   offers: Offer[];
-  take(offer: Offer): Promise<Arrival>;
+  take(offer: Offer): Promise<FetchedSkill>;
 }
 
 const MAX_TEXT = MEGABYTE;
@@ -48,11 +48,11 @@ const plainName = (text: string): string =>
 /** Repositories often mirror their skills into hidden folders for other tools, so those come last. */
 const rankOf = ({ path }: Offer): number => path.split('/').length + (/(^|\/)\./.test(path) ? 100 : 0);
 
-async function offersIn(tree: Tree, { location }: Source, words: HubWords): Promise<Offer[]> {
+async function offersIn(tree: Tree, { location }: Source, messages: HubMessages): Promise<Offer[]> {
   const found = tree.entries.filter((entry) => path.posix.basename(entry.path) === SKILL_FILE);
   if (found.length === 0) {
     const link = tree.entries.find((entry) => entry.link);
-    throw new UserError(link ? `${words.noSkills} ${words.link(link.path)}` : words.noSkills);
+    throw new UserError(link ? `${messages.noSkills} ${messages.link(link.path)}` : messages.noSkills);
   }
   const readable = found.filter(({ link, size }) => !link && size <= MAX_TEXT);
   const texts = new Map((await tree.read(readable)).map((bytes, at) => [readable[at], bytes]));
@@ -61,28 +61,28 @@ async function offersIn(tree: Tree, { location }: Source, words: HubWords): Prom
     const name = plainName(path.basename(folder || location.replace(/\.(git|zip|tgz|tar|tar\.gz)\/?$/i, '')));
     const refused = (problem: string) => ({ name, description: '', path: folder, problem });
     const bytes = texts.get(entry);
-    if (!bytes) return refused(entry.link ? words.link(entry.path) : words.textTooLarge(entry.path));
+    if (!bytes) return refused(entry.link ? messages.link(entry.path) : messages.textTooLarge(entry.path));
     try {
       const skill = parseBundle([{ path: SKILL_FILE, bytes }], name);
       return { name: PLAIN_NAME.test(skill.name) ? skill.name : name, description: skill.description, path: folder };
     } catch (error) {
-      return refused(words.unreadable(entry.path, messageOf(error)));
+      return refused(messages.unreadable(entry.path, messageOf(error)));
     }
   });
   return offers.sort((a, b) => rankOf(a) - rankOf(b) || (a.path < b.path ? -1 : 1));
 }
 
-async function take(tree: Tree, { location, ref }: Source, offer: Offer, words: HubWords): Promise<Arrival> {
+async function take(tree: Tree, { location, ref }: Source, offer: Offer, messages: HubMessages): Promise<FetchedSkill> {
   if (offer.problem) throw new UserError(offer.problem);
   const prefix = offer.path && `${offer.path}/`;
   const entries = tree.entries.filter((entry) => entry.path.startsWith(prefix));
   for (const entry of entries) {
-    requireSafePath(entry.path, words);
-    if (entry.link) throw new UserError(words.link(entry.path));
+    requireSafePath(entry.path, messages);
+    if (entry.link) throw new UserError(messages.link(entry.path));
   }
-  requireDistinct(entries, words);
+  requireDistinct(entries, messages);
   if (entries.length > MAX_FILES || entries.reduce((sum, { size }) => sum + size, 0) > MAX_BUNDLE)
-    throw new UserError(words.skillTooLarge(offer.name, MAX_FILES, MAX_BUNDLE / MEGABYTE));
+    throw new UserError(messages.skillTooLarge(offer.name, MAX_FILES, MAX_BUNDLE / MEGABYTE));
   const contents = await tree.read(entries);
   const bundle = entries.map((entry, at) => ({
     path: entry.path.slice(prefix.length),
@@ -92,29 +92,33 @@ async function take(tree: Tree, { location, ref }: Source, offer: Offer, words: 
   return { name: offer.name, bundle, source: { location, path: offer.path, ref, pin: tree.commit ?? hashOf(bundle) } };
 }
 
-function explain(error: unknown, source: Source, words: HubWords): never {
+function explain(error: unknown, source: Source, messages: HubMessages): never {
   if (error instanceof UserError) throw error;
-  if (error instanceof Error && error.name === 'TimeoutError') throw new UserError(words.timedOut(FETCH_SECONDS));
+  if (error instanceof Error && error.name === 'TimeoutError') throw new UserError(messages.timedOut(FETCH_SECONDS));
   const cause = error instanceof Error && error.cause ? error.cause : error;
-  throw new UserError(words.failed(scrub(messageOf(cause), source)));
+  throw new UserError(messages.failed(scrub(messageOf(cause), source)));
 }
 
-const isWanted = (entry: Entry): boolean => !entry.path.split('/').some((part) => LITTER.test(part));
+const isWanted = (entry: Entry): boolean => !entry.path.split('/').some((part) => IGNORED_FILES.test(part));
 
 /** Fetches the source for as long as `use` runs. Whatever is wrong with it is a `UserError`. */
-export async function withShelf<T>(source: Source, words: HubWords, use: (shelf: Shelf) => T | Promise<T>): Promise<T> {
+export async function withShelf<T>(
+  source: Source,
+  messages: HubMessages,
+  use: (fetched: FetchedSource) => T | Promise<T>,
+): Promise<T> {
   const scratch = source.kind === 'git' ? await fs.mkdtemp(path.join(os.tmpdir(), 'steward-hub-')) : undefined;
-  const fail = (error: unknown) => explain(error, source, words);
+  const fail = (error: unknown) => explain(error, source, messages);
   const open = async (): Promise<Tree> => {
-    if (scratch) return readRepository(source, scratch, words);
-    if (source.kind === 'folder') return readFolder(source.location, words);
-    return readArchive(await archiveBytes(source, words), words);
+    if (scratch) return readRepository(source, scratch, messages);
+    if (source.kind === 'folder') return readFolder(source.location, messages);
+    return readArchive(await archiveBytes(source, messages), messages);
   };
   try {
     const whole = await open().catch(fail);
     const tree = { ...whole, entries: whole.entries.filter(isWanted) };
-    const offers = await offersIn(tree, source, words).catch(fail);
-    return await use({ offers, take: (offer) => take(tree, source, offer, words).catch(fail) });
+    const offers = await offersIn(tree, source, messages).catch(fail);
+    return await use({ offers, take: (offer) => take(tree, source, offer, messages).catch(fail) });
   } finally {
     if (scratch) await fs.rm(scratch, { recursive: true, force: true, maxRetries: 3 });
   }

@@ -10,7 +10,7 @@ import { liveVersions, recordOf } from '../ledger.ts';
 import { candidatesIn } from '../staging.ts';
 import type { Checks, SkillSource } from '../tables.ts';
 import { hubMessages } from './messages.ts';
-import type { Arrival } from './offers.ts';
+import type { FetchedSkill } from './offers.ts';
 import { scan } from './scan.ts';
 
 export interface Origin {
@@ -32,7 +32,7 @@ export function originOf(library: Library, name: string): Origin | undefined {
 }
 
 async function duplicateCheck(checker: Checker, library: Library, draft: SkillText): Promise<Omit<Checks, 'gates'>> {
-  const words = hubMessages[library.settings.language];
+  const messages = hubMessages[library.settings.language];
   // A card for the shared library must not name a client's own skills.
   const known = knownSkills(checker, { audience: 'team', clientFacing: false }).filter(
     (one) => library.parent || !one.library.parent,
@@ -40,31 +40,31 @@ async function duplicateCheck(checker: Checker, library: Library, draft: SkillTe
   const revises = known.some(({ name, state }) => name === draft.name && state === 'active');
   const rivals = known.filter(({ name, state }) => name !== draft.name || state === 'rejected');
   const copy = nearCopy(draft, rivals, revises);
-  const repeats = copy ? [words.duplicate(copy.name, words.state[copy.state])] : [];
+  const repeats = copy ? [messages.duplicate(copy.name, messages.state[copy.state])] : [];
   if (revises) return { duplicates: 'upgrade', warnings: repeats };
   if (copy) return { duplicates: 'overlap', nearest: copy.name, warnings: repeats };
   const verdict = await judgeDraft(checker, draft, undefined, rivals, {});
   if (!verdict?.verdict) return { duplicates: 'unchecked', warnings: [] };
   const { nearest, reason } = verdict;
   const same = verdict.verdict !== 'new' && nearest;
-  const warnings = same ? [words.duplicate(same.name, words.state[same.state])] : [];
+  const warnings = same ? [messages.duplicate(same.name, messages.state[same.state])] : [];
   return { duplicates: same ? 'overlap' : 'new', nearest: nearest?.name, reason, warnings };
 }
 
-function whatItReplaces(library: Library, { name, source }: Arrival): string[] {
-  const words = hubMessages[library.settings.language];
+function whatItReplaces(library: Library, { name, source }: FetchedSkill): string[] {
+  const messages = hubMessages[library.settings.language];
   const [live, origin] = [recordOf(library, name)?.hash, originOf(library, name)];
   if (!live) return [];
-  if (origin?.source.location !== source.location) return [words.replacesOther];
-  return origin.arrived === live ? [] : [words.replacesEdits];
+  if (origin?.source.location !== source.location) return [messages.replacesOther];
+  return origin.arrived === live ? [] : [messages.replacesEdits];
 }
 
-export async function checkArrival(checker: Checker, library: Library, arrival: Arrival): Promise<Checks> {
-  const { name, bundle } = arrival;
+export async function checkFetchedSkill(checker: Checker, library: Library, fetched: FetchedSkill): Promise<Checks> {
+  const { name, bundle } = fetched;
   const skill = parseBundle(bundle, name);
   const duplicates = await duplicateCheck(checker, library, { ...skill, name });
   const warnings = [
-    ...whatItReplaces(library, arrival),
+    ...whatItReplaces(library, fetched),
     ...scan(bundle, hubMessages[library.settings.language]),
     ...duplicates.warnings,
     ...skill.warnings,

@@ -3,12 +3,12 @@
 import { decodeText } from '../../../core/util/encoding.ts';
 import { redact } from '../../../core/util/secrets.ts';
 import type { Bundle, SkillFile } from '../bundle.ts';
-import type { HubWords } from './messages.ts';
+import type { HubMessages } from './messages.ts';
 
-type Sign = keyof HubWords['found'];
+type Risk = keyof HubMessages['found'];
 
 // Every gap is bounded, since the text is a stranger's and can be megabytes on one line.
-const PATTERNS: [Sign, RegExp][] = [
+const PATTERNS: [Risk, RegExp][] = [
   [
     'shell',
     /\b(?:curl|wget|base64|iwr|irm)\b[^\n]{0,300}\| {0,3}(?:sudo (?:-\w )?)?(?:\/[\w/]{0,20})?(?:(?:ba|z|da)?sh|python3?|node|perl|iex)\b/i,
@@ -37,23 +37,23 @@ const PATTERNS: [Sign, RegExp][] = [
 
 const PLACES_NAMED = 3;
 
-function signsIn({ path, bytes }: SkillFile): [Sign, string][] {
+function risksIn({ path, bytes }: SkillFile): [Risk, string][] {
   const text = decodeText(bytes);
   if (text.includes('\0')) return [['binary', path]];
-  const signs = PATTERNS.flatMap(([sign, pattern]): [Sign, string][] => {
+  const risks = PATTERNS.flatMap(([risk, pattern]): [Risk, string][] => {
     const at = text.search(pattern);
-    return at < 0 ? [] : [[sign, `${path}:${text.slice(0, at).split('\n').length}`]];
+    return at < 0 ? [] : [[risk, `${path}:${text.slice(0, at).split('\n').length}`]];
   });
-  if (redact(text) !== text) signs.push(['token', path]);
-  if (text.startsWith('version https://git-lfs.')) signs.push(['pointer', path]);
-  return signs;
+  if (redact(text) !== text) risks.push(['token', path]);
+  if (text.startsWith('version https://git-lfs.')) risks.push(['pointer', path]);
+  return risks;
 }
 
 /** One warning for each kind of finding, with its first few places. */
-export function scan(bundle: Bundle, words: HubWords): string[] {
-  const found = new Map<Sign, Set<string>>();
-  for (const [sign, place] of bundle.flatMap(signsIn)) found.set(sign, (found.get(sign) ?? new Set()).add(place));
-  return [...found].map(([sign, places]) =>
-    words.finding(words.found[sign], [...places].slice(0, PLACES_NAMED), places.size - PLACES_NAMED),
+export function scan(bundle: Bundle, messages: HubMessages): string[] {
+  const found = new Map<Risk, Set<string>>();
+  for (const [risk, place] of bundle.flatMap(risksIn)) found.set(risk, (found.get(risk) ?? new Set()).add(place));
+  return [...found].map(([risk, places]) =>
+    messages.finding(messages.found[risk], [...places].slice(0, PLACES_NAMED), places.size - PLACES_NAMED),
   );
 }

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { UserError } from '../../../core/util/errors.ts';
 import { REDACTED, redact } from '../../../core/util/secrets.ts';
-import type { HubWords } from './messages.ts';
+import type { HubMessages } from './messages.ts';
 
 export interface Source {
   kind: 'git' | 'folder' | 'archive';
@@ -45,21 +45,21 @@ export const labelOf = ({ location, ref }: Pick<Source, 'location' | 'ref'>): st
 export const localPath = (written: string, base: string): string =>
   path.resolve(base, written.replace(/^~(?=\/|$)/, os.homedir()));
 
-function local(location: string, words: HubWords): Source {
+function local(location: string, messages: HubMessages): Source {
   const stat = fs.statSync(location, { throwIfNoEntry: false });
-  if (!stat) throw new UserError(words.missing);
-  if (!stat.isDirectory() && !(stat.isFile() && ARCHIVE.test(location))) throw new UserError(words.unsupported);
+  if (!stat) throw new UserError(messages.missing);
+  if (!stat.isDirectory() && !(stat.isFile() && ARCHIVE.test(location))) throw new UserError(messages.unsupported);
   const has = (name: string) => fs.existsSync(path.join(location, name));
   const isRepository = has('.git') || ['HEAD', 'objects', 'refs'].every(has);
   const kind = stat.isFile() ? 'archive' : isRepository ? 'git' : 'folder';
   return { kind, transport: 'file', location, address: location };
 }
 
-function remote(written: string, words: HubWords): Source {
+function remote(written: string, messages: HubMessages): Source {
   const url = URL.canParse(written) ? new URL(written) : undefined;
-  if (url?.protocol === 'file:') return local(fileURLToPath(url), words);
+  if (url?.protocol === 'file:') return local(fileURLToPath(url), messages);
   const ssh = url?.protocol === 'ssh:' && /^\w/.test(url.hostname) && /^[\w.]*$/.test(url.username);
-  if (!url || !(ssh || isSecure(url))) throw new UserError(words.unsupported);
+  if (!url || !(ssh || isSecure(url))) throw new UserError(messages.unsupported);
   const address = url.href;
   Object.assign(url, { username: ssh ? url.username : '', password: '', search: '' });
   return {
@@ -70,15 +70,15 @@ function remote(written: string, words: HubWords): Source {
   };
 }
 
-export function parseSource(written: string, base: string, words: HubWords): Source {
+export function parseSource(written: string, base: string, messages: HubMessages): Source {
   // A folder may be called "C#".
-  if (fs.existsSync(localPath(written, base))) return local(localPath(written, base), words);
+  if (fs.existsSync(localPath(written, base))) return local(localPath(written, base), messages);
   const [, place = written, ref] = /^(.*)#([^#]*)$/s.exec(written) ?? [];
   let source: Source;
-  if (HAS_SCHEME.test(place)) source = remote(place, words);
+  if (HAS_SCHEME.test(place)) source = remote(place, messages);
   else if (SCP_STYLE.test(place)) source = { kind: 'git', transport: 'ssh', location: place, address: place };
-  else if (/^-|^\w+::/.test(place)) throw new UserError(words.unsupported);
-  else source = local(localPath(place, base), words);
-  if (ref && (source.kind !== 'git' || !REF.test(ref))) throw new UserError(words.badRef);
+  else if (/^-|^\w+::/.test(place)) throw new UserError(messages.unsupported);
+  else source = local(localPath(place, base), messages);
+  if (ref && (source.kind !== 'git' || !REF.test(ref))) throw new UserError(messages.badRef);
   return ref ? { ...source, ref } : source;
 }

@@ -2,8 +2,8 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { UserError } from '../../../core/util/errors.ts';
-import { LITTER } from '../bundle.ts';
-import type { HubWords } from './messages.ts';
+import { IGNORED_FILES } from '../bundle.ts';
+import type { HubMessages } from './messages.ts';
 
 export interface Entry {
   path: string;
@@ -29,13 +29,13 @@ export const FETCH_SECONDS = 120;
 const isUnsafePart = (part: string): boolean =>
   ['', '.', '..'].includes(part) || Buffer.byteLength(part) > 255 || (part !== '.git' && /^\.git[. ]*$/i.test(part));
 
-export function requireSafePath(path: string, words: HubWords): void {
+export function requireSafePath(path: string, messages: HubMessages): void {
   if (/^[a-z]:|[\\\p{Cc}]/iu.test(path) || Buffer.byteLength(path) > 700 || path.split('/').some(isUnsafePart))
-    throw new UserError(words.unsafePath(path));
+    throw new UserError(messages.unsafePath(path));
 }
 
 /** Names that some file systems take for one would overwrite each other, so the card would not show what lands. */
-export function requireDistinct(entries: Entry[], words: HubWords): void {
+export function requireDistinct(entries: Entry[], messages: HubMessages): void {
   const seen = new Map<string, { name: string; isFile: boolean }>();
   for (const { path } of entries) {
     const parts = path.split('/');
@@ -44,19 +44,19 @@ export function requireDistinct(entries: Entry[], words: HubWords): void {
       const key = name.normalize('NFC').toLowerCase();
       const earlier = seen.get(key);
       if (earlier && (earlier.name !== name || earlier.isFile || isFile))
-        throw new UserError(words.collision(earlier.name, name));
+        throw new UserError(messages.collision(earlier.name, name));
       seen.set(key, { name, isFile });
     }
   }
 }
 
-export async function readFolder(root: string, words: HubWords): Promise<Tree> {
+export async function readFolder(root: string, messages: HubMessages): Promise<Tree> {
   const entries: Entry[] = [];
   let count = 0;
   const walk = async (prefix: string): Promise<void> => {
     for (const name of await fs.readdir(path.join(root, prefix))) {
-      if (LITTER.test(name)) continue;
-      if (++count > MAX_ENTRIES) throw new UserError(words.tooMany(MAX_ENTRIES));
+      if (IGNORED_FILES.test(name)) continue;
+      if (++count > MAX_ENTRIES) throw new UserError(messages.tooMany(MAX_ENTRIES));
       const stat = await fs.lstat(path.join(root, prefix, name));
       const executable = (stat.mode & 0o100) !== 0;
       if (stat.isDirectory()) await walk(`${prefix}${name}/`);

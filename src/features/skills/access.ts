@@ -24,7 +24,7 @@ export interface Viewer {
 }
 
 /** It shipped with Steward, or was put into staging/ by hand. An erased client's candidates keep their audience. */
-export const fromNoClient = ({ client, audience }: Origin): boolean => client === null && audience === null;
+export const hasNoClient = ({ client, audience }: Origin): boolean => client === null && audience === null;
 
 const belongsTo = (client: Pick<Client, 'id'>, library: Library, candidate: Origin): boolean =>
   library.parent !== undefined || candidate.client === client.id;
@@ -33,7 +33,7 @@ const belongsTo = (client: Pick<Client, 'id'>, library: Library, candidate: Orig
 export function mayShow({ client, channel, byOperator }: Viewer, library: Library, candidate: Origin): boolean {
   if (isOperator(client, channel)) return true;
   if (!belongsTo(client, library, candidate))
-    return fromNoClient(candidate) && (byOperator || candidate.author === 'bundled');
+    return hasNoClient(candidate) && (byOperator || candidate.author === 'bundled');
   const owner = privateOwner(candidate.audience ?? 'team');
   return !owner || owner === channel || mayDecide(client, channel) || channel === client.settings.review_channel;
 }
@@ -42,11 +42,11 @@ export function mayShow({ client, channel, byOperator }: Viewer, library: Librar
 export const mayUse = (client: Client, scope: Scope, library: Library, candidate: Origin): boolean =>
   belongsTo(client, library, candidate)
     ? visibleAudiences(scope).includes(candidate.audience ?? 'team')
-    : fromNoClient(candidate) && candidate.author === 'bundled';
+    : hasNoClient(candidate) && candidate.author === 'bundled';
 
 /** Whether a new candidate takes the place of an open one of its name. One that its author cannot see stays. */
 export function replaces(library: Library, added: Origin, earlier: Origin): boolean {
-  if (fromNoClient(earlier) && earlier.author === 'bundled') return true;
+  if (hasNoClient(earlier) && earlier.author === 'bundled') return true;
   const [from, earlierFrom] = [added.audience ?? 'team', earlier.audience ?? 'team'];
   const sameReaders = from === earlierFrom || (from === 'team' && earlierFrom === 'shared');
   return sameReaders && (library.parent !== undefined || added.client === earlier.client);
@@ -86,8 +86,8 @@ export function mayChange(
   library: Library,
   language = client.settings.language,
 ): true | string {
-  const words = skillMessages[language];
+  const messages = skillMessages[language];
   return library.parent
-    ? mayDecide(client, person) || words.deciders
-    : isOperator(client, person) || words.operatorsOnly;
+    ? mayDecide(client, person) || messages.deciders
+    : isOperator(client, person) || messages.operatorsOnly;
 }

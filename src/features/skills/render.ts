@@ -9,7 +9,7 @@ import { readText } from '../../core/util/files.ts';
 import { withoutComments } from '../../core/util/text.ts';
 import { filesIn, hashOf, isCaseFile, readBundle, SKILL_FILE, shortHash } from './bundle.ts';
 import { parseNeeds, parseSkill } from './format.ts';
-import { named, type Skill, skillsFor, suits } from './library.ts';
+import { isAllowedIn, named, type Skill, skillsFor } from './library.ts';
 
 /** The client's own people get no other file of the client's folder in a prompt. */
 const PUBLIC_FILES = ['voice.md', 'icp.md', 'positioning.md', 'visual-identity.md'];
@@ -25,7 +25,7 @@ function coreModule(client: Client, name: string) {
 }
 
 /** Each need once, after what it needs itself. One that is missing is said to be, and stops nothing. */
-function gather(client: Client, scope: Scope, needs: string[], seen: Set<string>): string[] {
+function loadNeeds(client: Client, scope: Scope, needs: string[], seen: Set<string>): string[] {
   return needs.flatMap((need) => {
     if (seen.has(need)) return [];
     seen.add(need);
@@ -35,8 +35,8 @@ function gather(client: Client, scope: Scope, needs: string[], seen: Set<string>
     try {
       if (kind === 'core') {
         const module = coreModule(client, name);
-        if (!module || !suits(client, scope, module)) return [section(undefined)];
-        return [...gather(client, scope, parseNeeds(module.metadata.needs), seen), section(module.body)];
+        if (!module || !isAllowedIn(client, scope, module)) return [section(undefined)];
+        return [...loadNeeds(client, scope, parseNeeds(module.metadata.needs), seen), section(module.body)];
       }
       const readable =
         kind === 'client' && name.endsWith('.md') && (!scope.clientFacing || PUBLIC_FILES.includes(name));
@@ -50,8 +50,8 @@ function gather(client: Client, scope: Scope, needs: string[], seen: Set<string>
 /** Where commands find a skill's folder. */
 export const sandboxPath = ({ name }: Skill): string => `/skills/${name.replace(/^\.|[/\0]/g, '_')}`;
 
-export function loadChain(client: Client, scope: Scope, skill: Skill): string {
-  const before = gather(client, scope, parseNeeds(skill.metadata.needs), new Set());
+export function renderSkill(client: Client, scope: Scope, skill: Skill): string {
+  const before = loadNeeds(client, scope, parseNeeds(skill.metadata.needs), new Set());
   const files = filesIn(skill.folder).filter((file) => file !== SKILL_FILE && !isCaseFile(file));
   const more = files.length > MAX_FILES_LISTED ? `, and ${files.length - MAX_FILES_LISTED} more` : '';
   const listed = `${files.slice(0, MAX_FILES_LISTED).join(', ')}${more}`;
@@ -85,5 +85,5 @@ function versionUsed(skill: Skill): string {
 /** For work that is given a skill up front: the text for its prompt, and the entry for its run's `used`. */
 export function preloadSkill(client: Client, scope: Scope, name: string): { text: string; used: string } | undefined {
   const skill = named(skillsFor(client, scope), name);
-  return skill && { text: loadChain(client, scope, skill), used: versionUsed(skill) };
+  return skill && { text: renderSkill(client, scope, skill), used: versionUsed(skill) };
 }
