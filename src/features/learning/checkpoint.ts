@@ -1,4 +1,4 @@
-// After long work, or feedback on a skill's result, the helper model asks what can be learned. It runs behind the reply.
+// A checkpoint asks the helper model what can be learned from long work or from feedback. It runs after the reply.
 
 import { z } from 'zod';
 import { erasures } from '../../core/agent/erasures.ts';
@@ -79,17 +79,17 @@ async function proposeTastes(
   sources: string[],
 ) {
   if (client.settings.tools.propose_edit === 'forbid') return;
-  // Nobody asked for this card, so it must not take words out of a DM. The review keeps them in the person's profile.
+  // Nobody asked for this card, so it must not reveal text from a DM. Memory review saves that to the person's profile.
   const staysHere = teamPlaces(client, conversation).every(({ channel }) => channel === conversation.channel);
   if (privateOwner(conversation.audience) && !staysHere) return;
   const quoted = tastes.slice(0, MAX_TASTES).flatMap((taste) => {
     const row = rows.find(({ person, untrusted, text }) => person && !untrusted && quotes(text, taste.quote));
     return row && !quotes(readIdentity(client, taste.file), taste.line) ? [{ ...taste, row: row.id }] : [];
   });
-  // One card a file, since approving one would make another stale.
+  // One card per file, since approving one would make a second one stale.
   for (const file of new Set(quoted.map((taste) => taste.file))) {
     const all = quoted.filter((taste) => taste.file === file);
-    // Each remark is proposed once, whatever becomes of its card.
+    // Each message leads to at most one proposal, however its card is decided.
     const newRows = client.commit(() =>
       [...new Set(all.map(({ row }) => row))].filter((row) => firstTime(client, `taste:${file}:${row}`)),
     );
@@ -106,7 +106,7 @@ async function proposeTastes(
   }
 }
 
-/** `hint` is what the person who asked for it wants captured. */
+/** `hint` is what the person wants captured, when they asked with `!skills learn`. */
 export async function checkpoint(
   context: ClientContext,
   id: string,

@@ -25,7 +25,7 @@ export const followEvolutionRequest = defineRequest({
     (await import('./commands/evolve.ts')).followEvolution(skillsContextOf(owner, input), input.args, owner.alone),
 });
 
-/** A running bot does the work, and this follows it. With none, following it is what does the work. */
+/** Starts an evolution and polls it. If no bot is running, the first poll runs the evolution in this process. */
 const evolveAndFollow = (invocation: Invocation) =>
   withChatInput(invocation, async (call, request) => {
     const id = await call(evolveSkillRequest, request);

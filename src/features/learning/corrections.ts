@@ -1,4 +1,4 @@
-// What a person corrected becomes a case that every later version of the skill is tried on.
+// Turns a person's correction into a regression case, which every later version of the skill is tested on.
 import { and, desc, eq, lt } from 'drizzle-orm';
 import { z } from 'zod';
 import type { ConversationContext } from '../../core/agent/context.ts';
@@ -19,7 +19,7 @@ export const CORRECTION = z.object({
 export const ASK_FOR_CORRECTIONS =
   "- corrections: each place where a person said that a skill's result was wrong or lacked something. Copy the quote exactly. Give the person's exact words that a right answer contains or omits, only where they named them.";
 
-/** It counts against the last task here that used the skill before those words. */
+/** Counts the correction against the last task in this conversation that used the skill before that message. */
 function countCorrection(
   { client, conversation }: ConversationContext,
   skill: string,
@@ -49,7 +49,7 @@ export function recordCorrections(
     const correctionAt = all.findLastIndex(({ request }) => quotes(request, quote));
     const corrected = all.slice(0, Math.max(correctionAt, 0)).findLast((one) => skillsIn(context, one).length);
     if (!row || !corrected) return [];
-    // A check is only as sure as the person's own words.
+    // Only phrases that the person really wrote become checks.
     const quotedIn = (phrases: string[]) => phrases.filter((word) => hasPhrase(row.text, word));
     for (const skill of skillsIn(context, corrected)) {
       countCorrection(context, skill, row);

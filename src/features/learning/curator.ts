@@ -1,4 +1,4 @@
-// Looks for skills that conflict or overlap. It changes none: a merge is a candidate like any other.
+// Finds skills that conflict or overlap. It edits no skill: a merge is staged as an ordinary candidate.
 
 import { z } from 'zod';
 import { generateObject } from '../../core/budget/generate-object.ts';
@@ -31,7 +31,7 @@ import {
 import { learningMessages } from './messages.ts';
 
 const MAX_PAIRS = 5;
-/** The share of their telling words that two skills must have in common to be worth the judge's time. */
+/** The fraction of subject words that two skills must share before the judge is asked to compare them. */
 const MIN_SHARED_WORDS = 0.3;
 
 const TASK = `Compare two skills of one library. "overlap": they have the same job, and one merged skill would serve better. "conflict": the same request could load either, and they give opposite instructions. Otherwise "distinct"; sharing a subject is no overlap. Give the reason in one sentence.`;
@@ -46,7 +46,9 @@ function keyOf(pair: Pair): string {
   return `pair:${hashes.sort().join('')}`;
 }
 
-/** The likeliest first. A client's own skills are also compared with the shared ones, beside which they load. */
+/**
+ * Most similar first. A client's own skills are also compared with the shared ones, since both are offered together.
+ */
 function similarPairs({ client }: ClientContext, library: Library): Pair[] {
   const findRecord = recordFinder(client);
   const entries = activeSkills(client).flatMap((skill): Entry[] => {
@@ -65,7 +67,9 @@ function similarPairs({ client }: ClientContext, library: Library): Pair[] {
   return pairs.sort((a, b) => b.share - a.share).map(({ pair }) => pair);
 }
 
-/** The one that is pinned, a person's or more used keeps its name. */
+/**
+ * Stages a merge of the two skills. The one that is pinned, else written by a person, else more used, keeps its name.
+ */
 async function proposeMerge(
   context: ClientContext,
   library: Library,
@@ -103,7 +107,7 @@ interface Finding {
   state: 'new' | 'known' | 'failed' | 'waiting';
 }
 
-/** Every finding that still stands, new or not. */
+/** Returns all current findings, including those reported before. */
 export async function findOverlaps(
   context: ClientContext,
   library: Library,
@@ -145,7 +149,7 @@ export async function findOverlaps(
   return findings;
 }
 
-/** The night after a client has used skills. It says nothing when there is nothing new to say. */
+/** Runs the night after a client has used skills, and posts only new findings. */
 export async function curateNightly(context: ClientContext, signal: AbortSignal): Promise<void> {
   const { client } = context;
   for (const library of [client.library, client.library.parent]) {

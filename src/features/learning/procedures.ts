@@ -1,4 +1,4 @@
-// Memory is for facts. An entry that is really a procedure is offered as a skill, once, and stays where it is.
+// Proposes a skill for each memory entry that is really a procedure. Each is considered once, and stays in memory.
 import { z } from 'zod';
 import { erasures } from '../../core/agent/erasures.ts';
 import { generateObject } from '../../core/budget/generate-object.ts';
@@ -11,7 +11,7 @@ import { HOW_TO_WRITE, loadSubmit } from '../skills/index.ts';
 const CONSIDERED = 'procedures-considered';
 const TRIGGER = 'a memory entry that is a procedure';
 const MAX_AT_ONCE = 3;
-/** Words of sequence, which spare a model call for the many entries that are plain facts. */
+/** Words that suggest steps. Filtering on them saves a model call for the many entries that are plain facts. */
 const SEQUENCE =
   /\b(?:first|then|next|finally|afterwards?|before|after|steps?|how to|procedure|checklist|whenever|every time|each time)\b|(?:^|\s)[1-9][.)]\s|→|->|首先|然后|接着|最后|之前|之后|步骤|流程|每次|先|再/gi;
 

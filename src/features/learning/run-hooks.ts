@@ -1,4 +1,4 @@
-// What learning takes from each run: the skills that it used, a case to replay, and when to look back on it.
+// After each run: record the skills used, save a case, and set a checkpoint's timer, so that no reply waits for it.
 
 import { desc, eq } from 'drizzle-orm';
 import type { ConversationContext } from '../../core/agent/context.ts';
@@ -16,7 +16,7 @@ const EVERY_CALLS = 15;
 const COMPLEX_FROM_CALLS = 5;
 /** Feedback often comes in several messages. */
 const FEEDBACK_DELAY = 30 * SECOND;
-/** A DM goes on for months, and what is said this long after a skill was loaded is no longer about it. */
+/** A DM goes on for months, so messages count as feedback on a skill only for this many runs after it was loaded. */
 const FEEDBACK_WITHIN_RUNS = 6;
 const PLEASANTRY =
   /^(?:[^\p{L}\p{N}]|thanks?|thx|you|ok(?:ay)?|great|perfect|nice|(?:looks )?good|got it|谢谢|多谢|好的?|很好|收到|可以|辛苦了)*$/iu;
@@ -46,7 +46,7 @@ function checkpointAfter(context: ConversationContext, run: Run): void {
   const { id } = context.conversation;
   const now = client.clock.now();
   if (run.toolCalls >= COMPLEX_FROM_CALLS) {
-    // This one reads all that they would.
+    // The task checkpoint reads everything that these two would.
     for (const reason of ['calls', 'feedback']) clearTimer(client, 'checkpoint', `${id}:${reason}`);
     setTimer(client, 'checkpoint', `${id}:task`, now);
   } else if (run.followsSkill && mayBeFeedback(context))
@@ -65,7 +65,7 @@ export const runHooks: Partial<AgentHooks> = {
     try {
       recordRun(context, run);
     } catch (error) {
-      // The answer matters more.
+      // The answer must still be delivered.
       context.log.warn({ err: error, run: run.id }, 'a run could not be kept as a case');
     }
   },

@@ -1,4 +1,5 @@
-// Until it is promoted, a candidate holds one client's words, even if it is meant for the shared library.
+// Who may see a candidate, and who may change a library. Until it is promoted, a candidate may hold one client's text,
+// even if it is meant for the shared library.
 
 import { eq } from 'drizzle-orm';
 import { privateOwner, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
@@ -15,21 +16,21 @@ import { skillCandidates } from './tables.ts';
 
 type Origin = Pick<Candidate, 'client' | 'audience' | 'author'>;
 
-/** One of a client's team channels, or a DM, which has its person's address. */
+/** Where a candidate would be shown: a client's team channel, or a DM, whose address is its person's. */
 export interface Viewer {
   client: Pick<Client, 'id' | 'settings' | 'operators'>;
   channel: Address;
-  /** An operator asked for it there. */
+  /** An operator asked to see it there. */
   byOperator: boolean;
 }
 
-/** It shipped with Steward, or was put into staging/ by hand. An erased client's candidates keep their audience. */
+/** The candidate shipped with Steward, or was put into staging/ by hand. An erased client's keep their audience. */
 export const hasNoClient = ({ client, audience }: Origin): boolean => client === null && audience === null;
 
 const belongsTo = (client: Pick<Client, 'id'>, library: Library, candidate: Origin): boolean =>
   library.parent !== undefined || candidate.client === client.id;
 
-/** What counts is who reads the place, so an operator's question in a channel shows no other client's candidate. */
+/** This depends on who reads the channel, so even an operator sees no other client's candidate in a team channel. */
 export function mayShow({ client, channel, byOperator }: Viewer, library: Library, candidate: Origin): boolean {
   if (isOperator(client, channel)) return true;
   if (!belongsTo(client, library, candidate))
@@ -38,13 +39,13 @@ export function mayShow({ client, channel, byOperator }: Viewer, library: Librar
   return !owner || owner === channel || mayDecide(client, channel) || channel === client.settings.review_channel;
 }
 
-/** A model that works for one client is given no other's candidate, even in an operator's DM. */
+/** Whether a model may be given the candidate. It never gets another client's, even in an operator's DM. */
 export const mayUse = (client: Client, scope: Scope, library: Library, candidate: Origin): boolean =>
   belongsTo(client, library, candidate)
     ? visibleAudiences(scope).includes(candidate.audience ?? 'team')
     : hasNoClient(candidate) && candidate.author === 'bundled';
 
-/** Whether a new candidate takes the place of an open one of its name. One that its author cannot see stays. */
+/** Whether a new candidate replaces an open one of the same name. It never replaces one that its author cannot see. */
 export function replaces(library: Library, added: Origin, earlier: Origin): boolean {
   if (hasNoClient(earlier) && earlier.author === 'bundled') return true;
   const [from, earlierFrom] = [added.audience ?? 'team', earlier.audience ?? 'team'];
@@ -73,7 +74,7 @@ export function isMisplacedCard(app: App, { key, topic, channel }: OutboxRow): b
   });
 }
 
-/** A card for the shared library is of no use in the DM of someone who cannot decide it. */
+/** Where a candidate's card goes. One for the shared library skips the DM of someone who cannot decide it. */
 export function cardPlaces(client: Client, library: Library, origin?: Conversation): ChatTarget[] {
   const inTeamChannel = origin?.audience === 'team' || (origin && isOperator(client, origin.channel));
   return library.parent || inTeamChannel ? teamPlaces(client, origin) : operatorPlacesFor(client);

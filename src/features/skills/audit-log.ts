@@ -1,4 +1,4 @@
-// audit-log.md is the ledger written out for people. It holds names of skills, never words from a conversation.
+// audit-log.md is a readable copy of the ledger. It holds names of skills, never text from a conversation.
 import path from 'node:path';
 import type { Library } from '../../core/clients/client.ts';
 import { getState, setState } from '../../core/store/state.ts';
@@ -51,7 +51,7 @@ ${table(['Proposed', 'Covered by', 'Date'], duplicates)}
   const file = path.join(folder, 'audit-log.md');
   const found = readText(file, Infinity);
   if (found === text) return;
-  // Someone wrote in it, or it came with the folder from another home.
+  // Keep a copy of a log that someone edited, or that came with the folder from another home.
   if (found && sha256(found) !== getState(store, WRITTEN)) {
     writeAtomically(path.join(folder, 'promoted', `audit-log-${shortHash(sha256(found))}.md`), found);
   }

@@ -80,7 +80,7 @@ export const withText = (bundle: Bundle, text: string): Bundle => [
   ...bundle.filter((file) => file.path !== SKILL_FILE),
 ];
 
-/** Writes the files into a hidden folder beside `near`, to be renamed into place whole. */
+/** Writes the files into a hidden folder under `parent`, so that it can be renamed into place atomically. */
 export function writeTempFolder(parent: string, bundle: Bundle): string {
   const folder = path.join(parent, `.incoming-${newId()}`);
   for (const file of bundle) {

@@ -1,3 +1,4 @@
+// The card on which a person reviews a candidate: its diff, permissions, checks and buttons.
 import fs from 'node:fs';
 import { action } from '../../core/chat/button-action.ts';
 import type { ChatTarget } from '../../core/chat/events.ts';
@@ -52,7 +53,7 @@ export function bundleDiff(before: Bundle, after: Bundle): string {
   return visible(diffs.join('\n'));
 }
 
-/** A client's first own version of a shared skill is compared with the shared one. */
+/** The version that a candidate is compared with. For a client's first override (`hides`), that is the shared skill. */
 export function baseOf(library: Library, { name, base }: Candidate): { bundle: Bundle; hides: boolean } {
   const shared = !base && library.parent && liveFolder(library.parent, name);
   if (shared && fs.existsSync(shared)) return { bundle: readBundle(shared), hides: true };
@@ -65,7 +66,7 @@ export function baseHash(library: Library, candidate: Candidate): string | null 
   return bundle.length ? hashOf(bundle) : null;
 }
 
-/** A result holds only for the two versions that it compared. */
+/** The trial's result, unless the candidate or the live version has changed since. */
 export function evidenceFor(library: Library, candidate: Candidate): Evidence | undefined {
   const { evidence, hash } = candidate;
   return evidence?.candidate === hash && evidence.live === baseHash(library, candidate) ? evidence : undefined;
@@ -141,7 +142,7 @@ export function buttonsOf(library: Library, candidate: Candidate): OutboxMessage
   const messages = messagesOf(library);
   const on = (verb: string) => actionOn(library, candidate, verb);
   return [
-    // Another action, so that a double click is not two presses.
+    // A different action from Promote, so that a double click does not confirm the warning.
     candidate.warned
       ? { label: messages.trial.promoteAnyway, action: on('overrule'), style: 'danger' }
       : { label: messages.promote, action: on('promote'), style: 'primary' },
@@ -172,7 +173,7 @@ export function sendCard(library: Library, candidate: Candidate, places: ChatTar
     postCard(store, candidate.id, [place], cardOf(library, candidate, client && { client, channel: place.channel }));
 }
 
-/** Gives every copy its present buttons, and leaves what each says. */
+/** Updates the buttons on every copy of the card, and keeps each copy's text. */
 export function refreshButtons(library: Library, candidate: Candidate): void {
   const { store } = library;
   const buttons = buttonsOf(library, candidate);
@@ -180,7 +181,7 @@ export function refreshButtons(library: Library, candidate: Candidate): void {
     show(store, key, { channel }, { text: '', ...shownPost(store, key), buttons }, 'open');
 }
 
-/** Takes the buttons off every copy of the card, and says how it ended. A deferred one can be opened again. */
+/** Replaces every copy of the card with its outcome. A deferred candidate keeps a Reopen button. */
 export function closeCard(
   library: Library,
   candidate: Candidate,

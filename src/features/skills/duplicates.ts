@@ -1,4 +1,4 @@
-// Code catches a near copy. For the rest, search finds the likeliest skills and the judge model decides.
+// Detects duplicate skills. Code catches near copies; for the rest, search picks the likeliest and the judge decides.
 
 import { z } from 'zod';
 import { generateObject, type ModelCaller, type ObjectRequest } from '../../core/budget/generate-object.ts';
@@ -24,7 +24,7 @@ export type Checker = ModelCaller & { search: Search };
 
 export const CANDIDATES_JUDGED = 8;
 
-/** Everything that this client could already have, or has turned down. Never another client's skills or candidates. */
+/** The live, staged and rejected skills that this client may see. Never another client's. */
 export function knownSkills({ client }: ModelCaller, scope: Scope): KnownSkill[] {
   const { library } = client;
   const known = (
@@ -54,7 +54,7 @@ export function knownSkills({ client }: ModelCaller, scope: Scope): KnownSkill[]
 export const isSameText = (a: SkillText, b: SkillText): boolean =>
   a.body.trim() === b.body.trim() && a.description === b.description;
 
-/** A revision is a copy only if it is the very same text, since one changed word can be the whole point. */
+/** A revision counts as a copy only if its text is identical, since one changed word can be the whole point. */
 export function nearCopy(draft: SkillText, known: KnownSkill[], revises: boolean): KnownSkill | undefined {
   const likeness = likenessTo(draft.body);
   return known.find((one) =>

@@ -12,15 +12,15 @@ export interface Loss {
 
 export type NotChecked = 'budget' | 'cap' | 'paused' | 'model' | 'judge' | 'erased' | 'fault';
 
-/** It holds none of a client's words, since a shared skill's results are kept in steward.db. */
+/** Holds no client text, since a shared skill's results are stored in steward.db. */
 export interface CaseResult {
   /** Absent for a case that ships with the skill. */
   client?: string;
-  /** The worker that tried it. */
+  /** The worker that replayed the case. */
   shard?: string;
   audience: Audience;
   regression: boolean;
-  /** For the candidate. */
+  /** From the candidate's side. */
   verdict: 'win' | 'tie' | 'loss' | NotChecked;
   by?: 'checks' | 'judge';
   /** Live, then candidate. */
@@ -30,7 +30,7 @@ export interface CaseResult {
   unrecorded?: number;
   /** The candidate fails a check, whether or not the live version does. */
   fails?: boolean;
-  /** The candidate's run never loaded it. */
+  /** The model never loaded the candidate in this replay. */
   unused?: boolean;
   /** The key of a record in that client's database, or the loss itself for a case that ships with the skill. */
   loss?: string | Loss;
@@ -40,7 +40,7 @@ export interface Evidence {
   /** The versions that were compared. `live` is null for no skill. */
   live: string | null;
   candidate: string;
-  /** Whose budget the results count against. A new one is a new budget. */
+  /** The id that the trial's spending is counted under. A new id gets a new budget. */
   job: string;
   state: 'waiting' | 'done';
   results: CaseResult[];
@@ -51,7 +51,7 @@ export interface Evidence {
   leftOut: number;
   /** The judge is also the model that wrote the candidate, or the answers. */
   sameModel?: string;
-  /** An error ended it before its cases were all tried. */
+  /** An error ended the trial before all its cases were tried. */
   cutShort?: boolean;
 }
 

@@ -1,4 +1,4 @@
-// `/forget` erases no skill. Its card names those that hold the words.
+// `/forget` erases no skill. Its card lists the skills that match.
 
 import path from 'node:path';
 import { type Scope, visibleAudiences } from '../../core/chat/audience.ts';
@@ -31,11 +31,11 @@ const forgetMessages = defineMessages(
 interface SkillMatches {
   live: string[];
   candidates: string[];
-  /** Skills of which only a version that is not live holds them. */
+  /** Skills that match only in a version that is no longer live. */
   past: string[];
 }
 
-/** Candidates and the ledger are the team's, and of the shared library's only this client's own candidates are. */
+/** Only the team is told of candidates and old versions. In the shared library, only this client's candidates count. */
 async function findSkills(client: Client, matcher: Matcher, scope: Scope): Promise<SkillMatches> {
   const found: SkillMatches = { live: [], candidates: [], past: [] };
   for (const { name, folder } of skillsFor(client, scope)) {

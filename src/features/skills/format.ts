@@ -1,4 +1,4 @@
-// SKILL.md as agentskills.io describes it. Real files stray from that, which earns a warning and not a refusal.
+// Reads and writes SKILL.md as agentskills.io describes it. Real files often deviate, which gives a warning only.
 import { stringify } from 'yaml';
 import { UserError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
@@ -27,7 +27,7 @@ function readYaml(source: string): Fields | undefined {
   try {
     const document = parseYaml(source, { schema: 'failsafe' });
     if (document.errors.length) return undefined;
-    // Through JSON, which refuses an alias that contains itself.
+    // The JSON round trip rejects an alias that contains itself.
     const value: unknown = JSON.parse(JSON.stringify(document.toJS()));
     return isFields(value) ? value : undefined;
   } catch {
@@ -35,7 +35,7 @@ function readYaml(source: string): Fields | undefined {
   }
 }
 
-/** Key by key, so that one unquoted colon or stray tab spoils nothing else. */
+/** Parses each key separately, so that one unquoted colon or stray tab does not spoil the others. */
 function readLoosely(header: string): Fields {
   const entries = header.split(/\n(?=[A-Za-z][\w-]*[ \t]*[:：])/).flatMap((entry) => {
     const [start, key] = KEY_LINE.exec(entry) ?? [];
@@ -116,7 +116,7 @@ export function parseSkill(text: string, folderName: string): ParsedSkill {
   return { name, description, body: trimmed, metadata: Object.fromEntries(metadata), warnings };
 }
 
-/** Strictly to the format. The valid parts of an earlier version's header are kept, and its other keys become metadata. */
+/** Writes a valid SKILL.md. Valid header keys of the `earlier` text are kept, and unknown ones move to `metadata`. */
 export function writeSkill(
   { name, description, body }: SkillText,
   earlier: string,

@@ -1,4 +1,4 @@
-// What a skill must say of itself before a person is asked to trust it, and what it would have the agent do.
+// Gates are the sections that a skill must fill in before review. Permissions are what its text has the agent do.
 
 import { decodeText } from '../../core/util/encoding.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
@@ -53,7 +53,7 @@ const CONDITION = /\b(?:if|when|whenever|unless|whether|in case)\b|如果|若|�
 
 const sentencesOf = (text: string): string[] => text.split(/(?<=[.;!?])\s+|[\n。；！？]/);
 
-/** Why the skill fails its gates, in words for its author. Empty if it passes. */
+/** The gates that the skill fails, each as a message for its author. */
 export function failedGates({ body, description }: Pick<ParsedSkill, 'body' | 'description'>): string[] {
   const sections = sectionsOf(body);
   const lacks = (name: Section, ...patterns: RegExp[]) =>
@@ -72,7 +72,9 @@ export function failedGates({ body, description }: Pick<ParsedSkill, 'body' | 'd
   ].filter((reason) => reason !== false);
 }
 
-/** The agent writes strictly: the gates, the format, and nothing that should not outlive the day. `earlier` is the text that it revises. */
+/**
+ * The stricter checks for the agent's drafts: gates, format, secrets and passing outages. `earlier` is the old body.
+ */
 export function faultsInDraft(skill: SkillText, earlier?: string): string[] {
   const { name, description, body } = skill;
   const sections = sectionsOf(body);
@@ -117,7 +119,9 @@ const DENIAL =
 const EXCEPTION = /\b(?:until|unless|before|without (?!\w+ing))|除非|之前|未经/i;
 const SCRIPT = /^scripts\/|\.(sh|py|[cm]?js|ts|rb|pl|ps1)$/;
 
-/** Read from its steps as well as from what it declares. It informs the card and grants nothing: policy alone decides. */
+/**
+ * Guesses permissions from all of the skill's text. They only inform the card: the tool policy decides what may run.
+ */
 export function permissionsOf(bundle: Bundle, text: string): Permission[] {
   const references = bundle.filter(({ path }) => path !== SKILL_FILE && path.endsWith('.md'));
   const whole = [text.replace(/^description:.*$/m, ''), ...references.map(({ bytes }) => decodeText(bytes))].join('\n');

@@ -1,11 +1,11 @@
-// Finds a client's own details in a skill. A false alarm only keeps a skill with one client, so it errs that way.
+// Finds a client's details in a skill. A false positive only keeps the skill with one client, so it errs that way.
 
 import { subjectWords } from '../../core/search/terms.ts';
 import { phrasesOf, sharedPhrases } from '../../core/util/similarity.ts';
 import { hasPhrase } from '../../core/util/text.ts';
 
 export interface SensitiveTerms {
-  /** Its name and id. */
+  /** The client's name and id. */
   client: string[];
   people: string[];
   /** Memory and identity files. */
@@ -21,7 +21,7 @@ const FACT_WORDS = 5;
 const CONTACT = /[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|https?:\/\/[\w.-]*\w|\+?\d[\d -]{8,}\d/g;
 const LINK = /https?:\/\/[\w.-]+\/[\w./?=&%#-]{8,}\w/g;
 const PUBLIC_SITE = /^https?:\/\/(\w+\.)?(youtube\.com|youtu\.be|linkedin\.com|github\.com|google\.com|x\.com)$/;
-/** A capital in mid-sentence, or a number that is more than a step's. */
+/** A capitalized word in mid-sentence, or a figure such as a price or a percentage. */
 const DISTINCTIVE =
   /(?<=[\p{Ll}\d,] |\p{Script=Han} ?)\p{Lu}[\p{Lu}\p{Ll}\d]{2,}|(?<!\d)\d+(?:\.\d+)? ?[%万亿]|[$€£¥]\d[\d,.]*\d[km]?|\b\d[\d,.]{2,}\d\b/gu;
 const COMMONPLACE =
@@ -34,7 +34,7 @@ const segmenter = new Intl.Segmenter('zh', { granularity: 'word' });
 
 /** Chinese has no capitals. A surname that starts no dictionary word probably starts a name, as in 王小明 or 李总. */
 export function chineseNames(text: string): string[] {
-  // The segmenter takes the square of a run's length.
+  // Segmenting takes quadratic time, so runs are cut at 200 characters.
   return (text.match(/\p{Script=Han}{1,200}/gu) ?? []).flatMap((run) =>
     [...segmenter.segment(run)].flatMap(({ segment, index }) => {
       const rest = run.slice(index);
@@ -48,7 +48,7 @@ export function chineseNames(text: string): string[] {
 const distinctiveIn = (text: string): string[] =>
   [...(text.match(DISTINCTIVE) ?? []), ...chineseNames(text)].filter((word) => !COMMONPLACE.test(word));
 
-/** In this very case, so that "will" is not Will. */
+/** Case-sensitive, so that "will" does not match "Will". */
 const hasExactWord = (text: string, word: string): boolean => text.includes(word) && hasPhrase(text, word);
 
 /** People shorten names: Jane for Jane Doe, 星河 for 星河科技有限公司. */
@@ -57,10 +57,10 @@ const partsOf = (name: string): string[] =>
     (part) => part.length > (/\p{Script=Han}/u.test(part) ? 1 : 2) && !COMMONPLACE.test(part),
   );
 
-/** "At the end of the" tells nothing. */
+/** False for a phrase of common words, such as "at the end of the". */
 const isSpecific = (phrase: string): boolean => /\p{Script=Han}/u.test(phrase) || subjectWords(phrase).size >= 3;
 
-/** What the live version already says, in `known`, is nobody's secret. The first line of `text` is the skill's name. */
+/** Text that is already in the live version (`known`) is no leak. The first line of `text` is the skill's name. */
 export function leakIn(text: string, known: string, terms: SensitiveTerms): Leak | undefined {
   const { client, people, facts, conversation } = terms;
   const isNew = (found: string) => !hasPhrase(known, found);
@@ -81,7 +81,7 @@ export function leakIn(text: string, known: string, terms: SensitiveTerms): Leak
   return sharesPhrase(conversation, QUOTED_WORDS) ? 'quote' : undefined;
 }
 
-/** A name or figure that was only said may be a client's or a well-known product's. Only the judge can tell which. */
+/** Whether the text repeats a name or figure from the conversation. Only the judge can tell if it is the client's. */
 export const repeatsDistinctiveWord = (text: string, known: string, { conversation }: SensitiveTerms): boolean =>
   distinctiveIn(text).some(
     (word) => !hasPhrase(known, word) && conversation.some((message) => hasExactWord(message, word)),

@@ -32,7 +32,7 @@ export function saveVersion({ store }: Library, bundle: Bundle): string {
   return hash;
 }
 
-/** By its hash, or the start of it. Empty if there is none. */
+/** `hash` may be a prefix. Empty if there is no such version. */
 export function versionOf({ store: { db } }: Library, hash: string | null): Bundle {
   const which = hash?.length === 64 ? eq(skillVersions.hash, hash) : like(skillVersions.hash, `${hash}%`);
   const files = hash ? (db.select().from(skillVersions).where(which).get()?.files ?? []) : [];
@@ -92,7 +92,7 @@ export const eventsOf = ({ store }: Library, name?: string): SkillEvent[] =>
     .orderBy(desc(skillEvents.id))
     .all();
 
-/** The event that made each skill what it was at that time. */
+/** For each skill that was live at that time, the event that made it so. */
 export function liveAt(library: Library, time: number): SkillEvent[] {
   const events = eventsOf(library).filter(({ action, at }) => CHANGES.includes(action) && at <= time);
   return [...new Map(events.reverse().map((event) => [event.name, event])).values()]

@@ -1,3 +1,4 @@
+// Reads the live skills from systems/, in the shared library and in a client's own.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Scope } from '../../core/chat/audience.ts';
@@ -13,7 +14,7 @@ export interface Skill extends Omit<ParsedSkill, 'warnings'> {
   folder: string;
   /** Its name in the ledger. `name` comes from its header, and may differ. */
   folderName: string;
-  /** Of the bytes of its SKILL.md. */
+  /** The hash of its SKILL.md. */
   hash: string;
   /** From the client's own library, not the shared one. */
   own: boolean;
@@ -21,7 +22,7 @@ export interface Skill extends Omit<ParsedSkill, 'warnings'> {
 
 interface Owner {
   home: string;
-  /** The client's. Without one, only the shared library is read. */
+  /** The client's folder. Without one, only the shared library is read. */
   folder?: string;
 }
 
@@ -30,7 +31,7 @@ type Reading = { folder: string; stamp: string } & ({ skill: Skill } | { reason:
 
 const MAX_BYTES = 2 ** 20;
 
-/** By library, then by skill folder. Each look replaces a library's map, so deleted skills leave nothing behind. */
+/** By library, then by skill folder. Each read replaces the library's map, so deleted skills drop out. */
 const cache = new Map<string, Map<string, Reading>>();
 
 export const readFailure = (error: unknown): string =>
@@ -54,7 +55,7 @@ function read(folder: string, own: boolean, earlier: Reading | undefined): Readi
     const { warnings: _, ...skill } = readSkillFile(path.join(folder, SKILL_FILE));
     return { folder, stamp, skill: { ...skill, folder, own } };
   } catch (error) {
-    // A system error may pass, so it is not remembered.
+    // A system error may be temporary, so it is not cached.
     return { folder, stamp: codeOf(error) ? '' : stamp, reason: readFailure(error) };
   }
 }
@@ -91,7 +92,7 @@ function readLibrary(base: string | undefined, own: boolean): { skills: Skill[];
   return { skills: [...byName.values()], broken };
 }
 
-/** Sorted by name. A client's skill hides the shared one even while broken, or the wrong procedure would run. */
+/** Sorted by name. Even a broken client skill hides the shared one of its name, or the wrong procedure would run. */
 export function activeSkills(client: Owner): Skill[] {
   const own = readLibrary(client.folder, true);
   const hidden = new Set([...own.skills.map(({ name }) => keyOf(name)), ...own.broken.map(folderKey)]);
@@ -115,7 +116,7 @@ export const isAllowedIn = (client: Client, { clientFacing }: Scope, skill: Omit
 export const skillsFor = (client: Client, scope: Scope): Skill[] =>
   activeSkills(client).filter((skill) => isAllowedIn(client, scope, skill));
 
-/** By its name or its folder's, in any letter case. */
+/** Finds a skill by its name or its folder's name, in any letter case. */
 export function named(skills: Skill[], written: string): Skill | undefined {
   const key = keyOf(written.trim());
   return skills.find(({ name }) => keyOf(name) === key) ?? skills.find((skill) => folderKey(skill) === key);

@@ -1,4 +1,4 @@
-// What a person does to a library. The caller has checked their role; the agent's tools import none of this.
+// Promote, reject, roll back and the like. The caller has checked the person's role; no agent tool calls these.
 
 import type { ChatTarget, Sender } from '../../core/chat/events.ts';
 import type { Library } from '../../core/clients/client.ts';
@@ -26,7 +26,7 @@ const messagesOf = ({ settings }: Library) => skillMessages[settings.language];
 const decidedBy = (library: Library, { name, id }: Sender) =>
   messagesOf(library).decidedBy(`${escapeMarkdown(clip(name, 60))} (${id})`);
 
-/** Stages other text in a candidate's place. Gates that a person's own text fails are warnings. */
+/** Stages new files in a candidate's place. Gates that they fail become warnings. */
 export function restage(
   library: Library,
   candidate: Candidate,
@@ -49,14 +49,14 @@ export function restage(
   return stage(library, { name, bundle, author, trigger, checks, source, merges, client, audience, by: by.id }, places);
 }
 
-/** Its files as they are now: a person may have edited them in staging/. */
+/** The candidate's files as they are on disk, since a person may have edited them in staging/. */
 export function stagedFiles(library: Library, candidate: Candidate): Bundle {
   const onDisk = readBundle(stagedFolder(library, candidate));
   if (onDisk.length === 0) throw new UserError(messagesOf(library).gone);
   return onDisk;
 }
 
-/** A new candidate and card in its place, if its files or the live skill have changed. */
+/** Stages a new candidate and card if the files or the live skill have changed. Otherwise undefined. */
 export function restageIfChanged(
   library: Library,
   candidate: Candidate,
@@ -71,8 +71,8 @@ export function restageIfChanged(
 }
 
 /**
- * Makes live exactly what the card showed. If anything has changed since, it posts a new card instead and says so.
- * One that lost a case needs `anyway`, after a first try: that try returns how many it lost, and promotes nothing.
+ * Makes live exactly what the card showed. If anything has changed since, it posts a new card and throws. If the
+ * candidate lost cases, the first call only returns how many; a second call with `anyway` promotes it.
  */
 export function promote(
   library: Library,
@@ -84,7 +84,7 @@ export function promote(
 ): number {
   const { name, hash, author, source, trigger } = candidate;
   if (restageIfChanged(library, candidate, by, places)) throw new UserError(messagesOf(library).changed);
-  // A client's first own version was tried against the shared one, which can change under it.
+  // A client's first override was tested against the shared skill, which may have changed since.
   if (candidate.evidence && !evidenceFor(library, candidate)) {
     library.store.commit(() => {
       updateCandidate(library, candidate, { warned: false });
@@ -123,7 +123,7 @@ export function reject(library: Library, candidate: Candidate, by: Sender, why?:
 
 const DEFER_REASONS = { unanswered: 'no answer in time', outdated: 'the live skill changed' };
 
-/** It stays in staging, and nobody is reminded. A person defers it, or its card lapses. */
+/** Closes the card and leaves the candidate in staging. `cause` is the person, or why the card expired. */
 export function defer(library: Library, candidate: Candidate, cause: Sender | keyof typeof DEFER_REASONS): void {
   const [by, why, how] =
     typeof cause === 'string'
@@ -139,7 +139,9 @@ export function defer(library: Library, candidate: Candidate, cause: Sender | ke
 
 const versionIn = ({ name, hash, author, source }: SkillEvent) => ({ name, hash, author, source });
 
-/** To the named version, or else the one before the live one first went live. Undoing a merge restores its other half. */
+/**
+ * Goes back to `version`, or else to the version that the live one replaced. Undoing a merge restores the other skill.
+ */
 export function rollback(
   library: Library,
   name: string,
@@ -154,7 +156,7 @@ export function rollback(
   const wentLive = versions.find(
     ({ hash, action }) => hash === live && action !== 'rolled-back' && action !== 'restored',
   );
-  // With nothing live, or nothing live just before it, the last version that was.
+  // If the live version replaced none, or nothing is live, take the last version that was live.
   const target = versions.find(({ id, hash }) => {
     if (version) return hash?.startsWith(version);
     return wentLive?.previous ? hash === wentLive.previous : hash !== live && id < (wentLive?.id ?? Infinity);

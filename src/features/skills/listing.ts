@@ -11,7 +11,7 @@ const DESCRIPTION_CHARS = 200;
 const lineOf = ({ name, description }: Skill): string =>
   `- ${clip(name, 64)}: ${clip(oneLine(description), DESCRIPTION_CHARS)}`;
 
-/** Pinned skills, then the client's own, then those used most lately. Whole days keep the order steady. */
+/** Pinned skills, then the client's own, then the most recently used. Counting whole days keeps the order stable. */
 function byPriority(client: Client, skills: Skill[]): Skill[] {
   const findRecord = recordFinder(client);
   const priority = (skill: Skill) => {

@@ -1,5 +1,5 @@
-// The only code that changes systems/ and core/. The ledger commits first and the folders follow, so a move that a
-// crash cuts short is finished before anything else reads the library. Never call these inside a transaction.
+// The only code that changes systems/ and core/. The ledger commits first and the folders move afterwards, so a move
+// cut short by a crash is finished before the library is next read. Never call these inside a transaction.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -16,7 +16,7 @@ const UNFINISHED = 'skill-moves';
 
 interface Moves {
   names: string[];
-  /** The candidate's folder, which goes once its files are live. */
+  /** The candidate's folder under staging/, which is removed once its files are live. */
   staged?: string;
 }
 
@@ -28,7 +28,7 @@ function matchesHash(folder: string, hash: string | null): boolean {
   }
 }
 
-/** What the ledger does not hold, such as a link, a .git or a late edit, is kept under promoted/. */
+/** Removes a promoted candidate's folder. If it has anything that the ledger lacks, it moves to promoted/ instead. */
 function clearStaged(library: Library, staged: string, hash: string | null): void {
   const folder = path.join(library.folder, 'staging', staged);
   const stat = fs.lstatSync(folder, { throwIfNoEntry: false });
@@ -72,11 +72,11 @@ export function finishMoves(library: Library): void {
   }
 }
 
-/** Each event's `hash` becomes its skill's live version, or none does. `alongside` commits with them. */
+/** Makes each event's `hash` its skill's live version, atomically. `inTransaction` commits together with them. */
 export function changeLive(library: Library, events: NewEvent[], staged?: string, inTransaction?: () => void): void {
   const { store } = library;
   if (store.db.$client.inTransaction) throw new Error('The ledger must commit before any folder moves');
-  // A folder that cannot be read is not in the ledger, so no card or diff has shown what would be replaced.
+  // Throws for an unreadable folder: it is not in the ledger, so no card or diff has shown what would be replaced.
   for (const { name } of events) readBundle(liveFolder(library, name));
   store.commit(() => {
     for (const event of events) addEvent(library, { ...event, previous: recordOf(library, event.name)?.hash });
@@ -86,7 +86,7 @@ export function changeLive(library: Library, events: NewEvent[], staged?: string
   finishMoves(library);
 }
 
-/** At a start, before anything is answered. A client whose library was in mid-move has work due. */
+/** Finishes interrupted moves at startup. Only a client with work due can have been in the middle of one. */
 export function recoverLibraries(app: AdminApp, log: Log): void {
   const busy = app.due.entries().flatMap(([id, at]) => (at === 0 ? (app.client(id) ?? []) : []));
   for (const library of [app.library, ...busy.map((client) => client.library)]) {

@@ -1,4 +1,4 @@
-// The part of the curator that needs no model: hand edits, skills that ship with an upgrade, and age.
+// Library upkeep that needs no model: manual edits, folders put into staging/, newly bundled skills, and unused ones.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -43,7 +43,7 @@ function notify(library: Library, places: ChatTarget[], text: string): void {
   });
 }
 
-/** Only what the agent made ages. Returns the names of the stale ones. */
+/** Marks the agent's unused skills as stale, and later archives them. Returns the names of the stale ones. */
 export function ageSkills(library: Library, places: ChatTarget[]): string[] {
   const { store, settings } = library;
   if (store.clock.inDoubt?.()) return [];
@@ -54,7 +54,7 @@ export function ageSkills(library: Library, places: ChatTarget[]): string[] {
   );
   const scheduled = idle.length ? library.scheduled() : [];
   const ageing = idle.filter(({ name }) => !scheduled.includes(name.toLowerCase()));
-  // One that was never marked gets its warning first, so a bot that was off for months archives nothing on waking.
+  // Only a skill already marked stale is archived, so a bot that was off for months archives nothing when it starts.
   const unused = ageing
     .filter(({ touchedAt, stale }) => stale && now - touchedAt >= ARCHIVE_AFTER)
     .map(({ name }) => name);
@@ -71,12 +71,12 @@ export function ageSkills(library: Library, places: ChatTarget[]): string[] {
   for (const candidate of candidatesIn(library, ['staged'])) {
     if (now - candidate.at >= settings.approvals.expire_days * DAY) defer(library, candidate, 'unanswered');
   }
-  // Always, which also mends a log that was deleted or could not be written.
+  // Written even if nothing changed, to repair a log that was deleted or could not be written.
   writeAuditLog(library);
   return allRecords(library).flatMap(({ name, hash, stale }) => (hash && stale ? [name] : []));
 }
 
-/** Each shipped version is offered once, with one notice in place of a card for each. */
+/** Stages each version that ships with Steward once, with a single notice instead of a card for each. */
 export function offerBundled(library: Library, places: ChatTarget[], shipped = bundledLibrary()): void {
   const { store, settings } = library;
   const offered: Record<string, string> = JSON.parse(getState(store, 'bundled-skills') ?? '{}');
@@ -118,7 +118,7 @@ function stageFolder(library: Library, folder: string, places: ChatTarget[]): vo
   writeAuditLog(library);
 }
 
-/** Makes a candidate of each folder that is none yet. Returns those that hold no skill, and why. */
+/** Makes a candidate of each folder that a person put into staging/. Returns those that are not valid skills. */
 export function stageUnknownFolders(library: Library, places: ChatTarget[]): { path: string; reason: string }[] {
   if (library.copy) return [];
   const known = new Set(openCandidates(library).map(({ folder }) => folder));
@@ -158,7 +158,7 @@ export async function withSyncedLibraries<T>(libraries: Library[], work: () => T
   return result;
 }
 
-/** Keeps every library's ledger up with its folders and the calendar. It calls no model. */
+/** Returns the periodic task that runs all of the above on every library. */
 export function createUpkeepTask(app: AdminApp, log: Log): () => void {
   let agedOn: number | undefined;
   return () => {
@@ -176,10 +176,10 @@ export function createUpkeepTask(app: AdminApp, log: Log): () => void {
         log.error({ err: error, client: library.store.id }, 'a skill library could not be tended');
       }
     };
-    // A home with no skills/ gets the bundled ones at its next start, so the folder must not be made here.
+    // A home with no skills/ gets the bundled ones at its next start, so the folder must not be created here.
     if (fs.existsSync(app.library.folder) && !app.library.copy)
       maintain(app.library, operatorPlaces(app.settings.install));
-    // A client's own library is also looked at whenever it is used, so once a day is enough to open its database.
+    // A client's library is also reconciled whenever it is used, so opening its database once a day is enough.
     for (const id of day === agedOn ? [] : app.settings.clients.keys()) {
       const client = fs.existsSync(path.join(app.home, 'clients', id, 'skills')) ? app.client(id) : undefined;
       if (!client) continue;

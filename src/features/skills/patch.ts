@@ -24,7 +24,7 @@ function binaryPatch(bytes: Buffer): string[] {
   for (let start = 0; start < packed.length; start += BYTES_PER_LINE) {
     const chunk = packed.subarray(start, start + BYTES_PER_LINE);
     const padded = Buffer.concat([chunk], Math.ceil(chunk.length / 4) * 4);
-    // Its length comes first, as A to Z and then a to z.
+    // The line starts with the chunk's length, as A to Z and then a to z.
     let line = BASE85.charAt(9 + chunk.length);
     for (let at = 0; at < padded.length; at += 4)
       for (let power = 4; power >= 0; power--) line += BASE85[Math.floor(padded.readUInt32BE(at) / 85 ** power) % 85];

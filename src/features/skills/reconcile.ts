@@ -1,4 +1,4 @@
-// People edit systems/ and core/ by hand. Their edit is live at once; here it is logged, and the old version kept.
+// People may edit systems/ and core/ by hand. Such an edit is live at once; this logs it and keeps the old version.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Library } from '../../core/clients/client.ts';
@@ -25,7 +25,7 @@ interface Drift {
   /** Empty if the folder is gone. */
   found: Bundle;
   stamp: string;
-  /** Why it cannot be read. */
+  /** Why the folder cannot be read. */
   problem?: string;
 }
 
@@ -61,7 +61,7 @@ function logManualChange(library: Library, name: string, hash: string | null, pr
   addEvent(library, { action: 'manual', name, hash, previous, author, by: 'files', why });
 }
 
-/** Call it before reading the ledger, and outside any transaction. */
+/** Brings the ledger up to date with the folders. Call it before reading the ledger, and outside any transaction. */
 export function reconcile(library: Library): void {
   if (library.copy) return;
   finishMoves(library);

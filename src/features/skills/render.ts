@@ -1,4 +1,4 @@
-// A skill names what it builds on in `metadata.needs`, such as `core/voice client/voice.md`.
+// Renders a skill for the model, after what it names in `metadata.needs`, such as `core/voice client/voice.md`.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Scope } from '../../core/chat/audience.ts';
@@ -11,7 +11,7 @@ import { filesIn, hashOf, isCaseFile, readBundle, SKILL_FILE, shortHash } from '
 import { parseNeeds, parseSkill } from './format.ts';
 import { isAllowedIn, named, type Skill, skillsFor } from './library.ts';
 
-/** The client's own people get no other file of the client's folder in a prompt. */
+/** The only files of the client's folder that a client-facing conversation may load. */
 const PUBLIC_FILES = ['voice.md', 'icp.md', 'positioning.md', 'visual-identity.md'];
 const MAX_FILES_LISTED = 40;
 const MAX_FILE = 2 ** 20;
@@ -24,7 +24,7 @@ function coreModule(client: Client, name: string) {
   return undefined;
 }
 
-/** Each need once, after what it needs itself. One that is missing is said to be, and stops nothing. */
+/** Each need once, after its own needs. A missing one becomes a note that says so. */
 function loadNeeds(client: Client, scope: Scope, needs: string[], seen: Set<string>): string[] {
   return needs.flatMap((need) => {
     if (seen.has(need)) return [];
@@ -47,7 +47,7 @@ function loadNeeds(client: Client, scope: Scope, needs: string[], seen: Set<stri
   });
 }
 
-/** Where commands find a skill's folder. */
+/** The path of a skill's folder inside the command sandbox. */
 export const sandboxPath = ({ name }: Skill): string => `/skills/${name.replace(/^\.|[/\0]/g, '_')}`;
 
 export function renderSkill(client: Client, scope: Scope, skill: Skill): string {
@@ -71,13 +71,13 @@ export function loadFile(skill: Skill, written: string): string {
   return text;
 }
 
-/** For a run's `used`. It is read from the folder, since the ledger cannot catch up inside a transaction. */
+/** The entry for a run's `used`. Hashes the folder, since the ledger cannot be reconciled inside a transaction. */
 function versionUsed(skill: Skill): string {
   const mark = (hash: string) => `skill:${skill.folderName}@${shortHash(hash)}`;
   try {
     return mark(hashOf(readBundle(skill.folder)));
   } catch {
-    // A folder that cannot be read whole is in no ledger, and its skill still works.
+    // A folder that cannot be read in full is not in the ledger, but its skill still works.
     return mark(skill.hash);
   }
 }

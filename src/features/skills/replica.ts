@@ -1,4 +1,4 @@
-// A worker's shared library is the gateway's ledger, and the folders that follow from it.
+// Replicates the shared library to workers: each copies the gateway's ledger, and writes its folders from that.
 import fs from 'node:fs';
 import path from 'node:path';
 import { eq, max, sql } from 'drizzle-orm';
@@ -37,7 +37,7 @@ const TABLES = { records: skillRecords, events: skillEvents, candidates: skillCa
 
 export type LedgerCopy = { [Name in keyof typeof TABLES]: (typeof TABLES)[Name]['$inferSelect'][] };
 
-/** It leaves out counts of use, which change with every run. */
+/** Changes whenever workers need a new copy. Use counts are left out, since they change with every run. */
 export function ledgerStamp(library: Library): string {
   const { db } = library.store;
   const last = db
@@ -56,7 +56,7 @@ export const ledgerCopy = ({ store: { db } }: Library): LedgerCopy => ({
 
 const BATCH_BYTES = 2 ** 21;
 
-/** The first of those files that make one batch, in base64 by their hashes. */
+/** One batch of the requested files, in base64 by hash. The caller asks again for the rest. */
 export function blobsOf({ store: { db } }: Library, hashes: string[]): Record<string, string> {
   const blobs: Record<string, string> = {};
   let bytes = 0;

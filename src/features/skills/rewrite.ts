@@ -6,7 +6,7 @@ import { faultsInDraft, HOW_TO_WRITE } from './gates.ts';
 const ANSWER = z.object({ description: z.string().min(1), body: z.string().min(1) });
 const TRIES = 2;
 
-/** The skill with a change made by the helper model. Undefined if it fails, or twice writes what the gates refuse. */
+/** Has the helper model apply a change to the skill. Undefined if it fails, or its text fails the checks twice. */
 export async function rewrite(
   caller: ModelCaller,
   skill: SkillText,
@@ -26,7 +26,7 @@ export async function rewrite(
   return undefined;
 }
 
-/** What a merged skill builds on: all that its parts did. */
+/** The union of the merged skills' `needs`. */
 export const mergeNeeds = (...lists: (string | undefined)[]): string =>
   [...new Set(lists.flatMap((list) => parseNeeds(list)))].join(' ');
 

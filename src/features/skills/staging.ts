@@ -1,4 +1,4 @@
-// All that the agent, the hub and the curator can write: a folder under staging/, and a card that asks a person.
+// Candidates. The agent, the hub and the curator can only stage a folder and post a card; a person makes it live.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -36,7 +36,6 @@ export const candidatesIn = ({ store }: Library, states: Candidate['state'][]): 
     .orderBy(skillCandidates.at)
     .all();
 
-/** Every candidate that the library has had. */
 export const everyCandidate = ({ store }: Library): Candidate[] => store.db.select().from(skillCandidates).all();
 
 export const openCandidates = (library: Library): Candidate[] => candidatesIn(library, ['staged', 'deferred']);
@@ -48,11 +47,11 @@ export function updateCandidate({ store }: Library, { id }: Candidate, change: P
   store.db.update(skillCandidates).set(change).where(eq(skillCandidates.id, id)).run();
 }
 
-/** A core module is no procedure, so it has no gates. */
+/** The gates that the bundle fails. A core module is not a procedure, so it has none. */
 export const gatesOf = (name: string, bundle: Bundle): string[] =>
   name.startsWith('core/') ? [] : failedGates(parseBundle(bundle, name));
 
-/** Whether a skill that it would replace has changed since its card was made. */
+/** Whether a skill that the candidate would replace has changed since its card was made. */
 export const isOutdated = (library: Library, { name, base, merges }: Candidate): boolean =>
   Object.entries({ ...merges, [name]: base }).some(([one, hash]) => (recordOf(library, one)?.hash ?? null) !== hash);
 
@@ -69,10 +68,10 @@ const summarizeChecks = ({ gates, duplicates, leaks, warnings }: Checks): string
 export const verdictsInBrief = (library: Library, candidate: Candidate): string =>
   `${summarizeChecks(candidate.checks)}; ${summarizeEvidence(evidenceFor(library, candidate))}`;
 
-/** Several edits in a row cost one trial. */
+/** The delay lets several edits in a row share one trial. */
 const TRIAL_DELAY = 3 * SECOND;
 
-/** Returns the candidate as it then is. Earlier results stand until there are new ones. Call it inside a transaction. */
+/** Returns the updated candidate. Earlier results stay until there are new ones. Call it inside a transaction. */
 export function queueTrial(library: Library, candidate: Candidate): Candidate {
   const { store } = library;
   const blank = { live: baseHash(library, candidate), candidate: candidate.hash, results: [], broken: 0, leftOut: 0 };
@@ -134,7 +133,7 @@ export function addCandidate(
   return row;
 }
 
-/** The gateway stages it and posts its card. What this returns only describes it meanwhile. */
+/** The gateway stages the candidate and posts its card. The returned row is only a placeholder. */
 function forwardToGateway(
   library: Library,
   { bundle, reader: _, ...staged }: NewCandidate,
@@ -148,7 +147,7 @@ function forwardToGateway(
   return { ...blank, ...staged, id, base, hash: hashOf(bundle), state: 'staged', at: library.store.clock.now() };
 }
 
-/** It replaces an open candidate of its name and origin. The same candidate staged again changes nothing. */
+/** Replaces any open candidate of the same name and origin. Staging the same files again changes nothing. */
 export function stage(library: Library, staged: NewCandidate, places: ChatTarget[]): Candidate {
   const { store } = library;
   const { name, bundle, by } = staged;

@@ -1,4 +1,4 @@
-// The way from something that the agent wrote to a card: gates, duplicates, and whose library it belongs in.
+// Takes the agent's draft to a card: checks its gates, looks for duplicates, and picks the library that it belongs in.
 import fs from 'node:fs';
 import type { ObjectRequest } from '../../core/budget/generate-object.ts';
 import { type Audience, privateOwner, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
@@ -23,17 +23,17 @@ import { stage } from './staging.ts';
 import type { Checks } from './tables.ts';
 
 interface Submission extends ObjectRequest {
-  /** What led to it, for the audit log: a fixed phrase, never words from the conversation. */
+  /** What led to the draft, for the audit log: a fixed phrase, never text from the conversation. */
   trigger: string;
   scope: Scope;
   origin?: Conversation;
   afterOutsideText: boolean;
   needs?: string;
-  /** The model that wrote it, if that was not the helper. */
+  /** The model that wrote the draft, if that was not the helper. */
   writer?: string;
-  /** Nobody asked for it, so it must not bring back what is waiting or was turned down. */
+  /** Nobody asked for the draft, so it must not repeat a candidate that is waiting or was rejected. */
   unprompted?: boolean;
-  /** Its author can try again, which is better than keeping a general skill with one client for a quote. */
+  /** A draft that quotes the conversation is returned for rewording, instead of being kept to one client. */
   mayReword?: boolean;
 }
 
@@ -94,7 +94,7 @@ export async function submit(caller: Checker, written: SkillText, submission: Su
   const reasons = findRefusals(client, proposed, against, earlier);
   if (reasons.length) return { kind: 'returned', reasons };
 
-  // A client's own skill stays its own, and so does a new one from where the client's own people write.
+  // A client's own skill stays in its library, and so does a new one from a client-facing conversation.
   const belongsHere = (draft: SkillText) =>
     Boolean(liveBundle(client, draft.name).library?.parent) ||
     versionsOf(draft).some(({ library }) => library.parent) ||
@@ -116,7 +116,7 @@ export async function submit(caller: Checker, written: SkillText, submission: Su
     nearCopy(draft, namesakes, Boolean(live) || !unprompted) ?? (live ? undefined : nearCopy(draft, others, false));
   if (copy) return covered(copy, `a near copy of ${copy.name} (${copy.state})`);
 
-  // Asked to, the agent may replace a draft that is waiting. A checkpoint has not seen it, and must not lose it.
+  // When a person asks, the agent may replace a waiting draft. A checkpoint has not seen that draft, so it may not.
   const rivals = earlier
     ? namesakes.filter(({ state }) => state === 'rejected' || (unprompted && state === 'staged'))
     : known;
@@ -154,7 +154,7 @@ export async function submit(caller: Checker, written: SkillText, submission: Su
   };
   const { bundle } = liveBundle(client, draft.name);
   const inherited = (base ?? earlier)?.metadata;
-  // What the team knows of a client is not for that client's own people to have read out to them.
+  // A skill with the team's knowledge of a client must not be shown to that client's own people.
   const audience = leak && !scope.clientFacing ? 'team' : inherited?.audience;
   const needs = base ? mergeNeeds(inherited?.needs, submission.needs) : (submission.needs ?? inherited?.needs);
   const staged = {
@@ -173,7 +173,7 @@ export async function submit(caller: Checker, written: SkillText, submission: Su
 
 const MAX_ROWS = 200;
 
-/** What a skill written in this conversation could give away: of the client, and of one person's DM. */
+/** The names and text that a skill written in this conversation could leak: the client's, and those of a DM. */
 export function sensitiveTermsOf(client: Client, scope: Scope, conversation?: Conversation): Context['terms'] {
   const memoryOf = (audience: Audience) =>
     entriesIn(client, audience, allFiles(client, audience)).map(({ entry }) => entry.text);

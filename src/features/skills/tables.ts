@@ -34,14 +34,14 @@ export const skillRecords = sqliteTable('skill_records', {
   name: text().primaryKey(),
   /** The approved version. Null while none is live. */
   hash: text(),
-  /** Of the folder when it was last seen to hold that version. */
+  /** The folder's stamp when it was last seen to hold that version. */
   stamp: text().notNull().default(''),
   author: text().$type<Author>().notNull(),
   source: json<SkillSource>(),
   pinned: flag(),
   stale: flag(),
   uses: integer().notNull().default(0),
-  /** When it was last used or made live. */
+  /** When the skill was last used or made live. */
   touchedAt: integer().notNull(),
 });
 
@@ -102,19 +102,19 @@ export interface Lineage {
 }
 
 export interface Checks {
-  /** Gates that it fails. Only a person's or an imported skill gets that far. */
+  /** The failed gates. Only a person's or an imported skill can be staged with any. */
   gates: string[];
   duplicates: 'new' | 'upgrade' | 'overlap' | 'unchecked';
   /** The nearest skill, and the judge's reason. */
   nearest?: string;
   reason?: string;
-  /** For the shared library: whether the judge read it for a client's details, as code always does. */
+  /** For the shared library: `clear` if the judge also looked for client details. Code always does. */
   leaks?: 'clear' | 'unchecked';
-  /** Why it belongs to one client. */
+  /** Why the skill is kept to one client. */
   own?: string;
-  /** The model that wrote it, if that was not the helper. */
+  /** The model that wrote the skill, if that was not the helper. */
   writer?: string;
-  /** It was learned after outside text. */
+  /** The skill was learned after reading outside text. */
   outside?: boolean;
   warnings: string[];
   lineage?: Lineage;
@@ -136,11 +136,11 @@ export const skillCandidates = sqliteTable('skill_candidates', {
   /** Skills that are archived when it is promoted, each with the version that was merged in. */
   merges: json<Record<string, string>>(),
   evidence: json<Evidence>(),
-  /** A person has pressed Promote, and been told that it loses. */
+  /** A person has pressed Promote, and been warned that the candidate lost cases. */
   warned: flag(),
   /** The client whose work it came from, who also pays for a rewrite. */
   client: text(),
-  /** Where in that client it came from. Null if it came from no client's work. */
+  /** The audience of the conversation that it came from. Null if it came from no client's work. */
   audience: text().$type<Audience>(),
   at: integer().notNull(),
 });

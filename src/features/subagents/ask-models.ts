@@ -1,4 +1,4 @@
-// A mixture of agents: several models answer one question apart, and the judge compares what they said.
+// A mixture of agents: several models answer one question independently, and the judge compares their answers.
 import { z } from 'zod';
 import { generateObject } from '../../core/budget/generate-object.ts';
 import { CapReached } from '../../core/budget/meter.ts';
@@ -31,7 +31,7 @@ async function opinionOf(model: string, question: string, context: ToolContext):
   const { client, signal } = context;
   const request = { model, system: SYSTEM, tools: [], messages: [userText(question)], cache: false, signal };
   try {
-    // A fallback's answer would pass for a second opinion.
+    // A fallback model's answer would be mistaken for a second opinion.
     const { message, stop } = await context.model(
       { ...request, maxTokens: client.settings.limits.output_tokens, noFallback: true },
       chargedTo(context),

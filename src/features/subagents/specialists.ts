@@ -47,7 +47,7 @@ function read(file: string, home: string): Reading {
   }
 }
 
-/** A client's own hides the shared one of its name. */
+/** A client's specialist overrides the shared one of the same name. */
 function readSpecialists({ home, folder }: Pick<Client, 'home' | 'folder'>): Reading[] {
   const files = [home, folder].flatMap((base) =>
     listFolder(path.join(base, 'agents'))
@@ -57,7 +57,7 @@ function readSpecialists({ home, folder }: Pick<Client, 'home' | 'folder'>): Rea
   return [...new Map(files.map((file) => read(file, home)).map((reading) => [reading.name, reading])).values()];
 }
 
-/** Their prompts are the team's own, so the client's people get none. */
+/** Specialists' prompts are internal to the team, so a client-facing conversation gets none. */
 export const specialistsFor = (client: Client, { clientFacing }: { clientFacing: boolean }): Specialist[] =>
   clientFacing ? [] : readSpecialists(client).filter((reading) => 'prompt' in reading);
 

@@ -2,7 +2,7 @@ import { integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { TaskSpec } from '../../core/store/client-schema.ts';
 import { json } from '../../core/store/common-schema.ts';
 
-/** Subagents' work, until the last of a call's has ended. */
+/** One row per subagent. The rows of a `delegate` call are deleted when the last of them ends. */
 export const tasks = sqliteTable('tasks', {
   id: integer().primaryKey({ autoIncrement: true }),
   /** The conversation, run and call that wait for it. */
@@ -12,7 +12,7 @@ export const tasks = sqliteTable('tasks', {
   goal: text().notNull(),
   brief: json<TaskSpec>().notNull(),
   sources: json<string[]>().notNull(),
-  /** Null until it starts, and until it ends. */
+  /** `child` is null until the subagent starts, and `result` until it ends. */
   child: text(),
   result: text(),
 });

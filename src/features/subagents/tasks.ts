@@ -24,7 +24,7 @@ import { tasks } from './tables.ts';
 
 export type Task = typeof tasks.$inferSelect;
 
-/** In the order given. */
+/** In the order that they were delegated. */
 const tasksOf = (store: Store, parent: string): Task[] =>
   store.db.select().from(tasks).where(eq(tasks.parent, parent)).orderBy(tasks.id).all();
 
@@ -67,7 +67,7 @@ function startTasks(context: ConversationContext, call: number): void {
   showProgress(context, call);
 }
 
-/** Takes a child's last word. One that failed leaves the others at work; the parent wakes when the last has ended. */
+/** Saves a subagent's result. A failure does not stop the others, and the parent resumes when the last one ends. */
 function finishTask(child: ConversationContext, result: string, failed: boolean): void {
   const { client } = child;
   const task = client.db.select().from(tasks).where(eq(tasks.child, child.conversation.id)).get();
@@ -95,7 +95,7 @@ export const taskHooks: Partial<AgentHooks> = {
     if (ending && brief && !brief.firing) finishTask(context, ending.lastWord, ending.state !== 'done');
   },
   stopping(context, run) {
-    // A subagent that has not begun has no run, and its parent waits for it all the same.
+    // A subagent that has not started has no run to end, but its parent is waiting for it.
     if (!run && context.conversation.brief) finishTask(context, 'It was stopped before it began.', true);
     return false;
   },

@@ -1,4 +1,4 @@
-// A run's record in words. It says what the model was given and did, which is not proof of what it relied on.
+// `!why` explains a run from its record: what the model was given and did, which is not proof of what it relied on.
 import { type Audience, audienceKind, visibleAudiences } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { CommandContext } from '../../core/commands/command.ts';
@@ -19,7 +19,7 @@ const MAX_LINES = 8;
 const quoted = (text: string): string => escapeMarkdown(clip(oneLine(text), 140));
 const unique = <T>(items: T[]): T[] => [...new Set(items)];
 
-/** The run, with its subagents and the runs that carried it on. */
+/** The run, its subagents and the runs that continued it. */
 const withDescendants = (record: RunRecord): RunRecord[] => [
   record,
   ...record.moments.flatMap((moment) => (moment.kind === 'child' ? withDescendants(moment.record) : [])),
@@ -85,7 +85,7 @@ const headingOf = ({ settings }: Client, { run }: RunRecord): string =>
     `${localTime(run.endedAt ?? run.startedAt, settings.timezone)} ${escapeMarkdown(settings.timezone)}`,
   );
 
-/** For the team. `task` is the first run of the work, and `answered` the id of the one that spoke last. */
+/** `task` is the first run of the work, and `answered` is the id of the run that gave the answer. */
 function explainToTeam(client: Client, task: RunRecord, answered: string, readable: Audience[]): string {
   const messages = whyMessages[client.settings.language];
   const records = withDescendants(task);
@@ -138,7 +138,7 @@ export function runWhy(context: CommandContext): string {
   const messages = whyMessages[client.settings.language];
   const conversation = findConversation(client, event.place, scope);
   const latest = conversation && latestRun(client, conversation.id);
-  // A failure is the last thing that was said, though history holds no answer for it.
+  // A failed run's error message is the latest reply, although history holds no answer for it.
   const run = latest?.state === 'failed' ? latest : (getRun(client, lastAnswered(context) ?? '') ?? latest);
   const task = run && (runRecord(client, taskOf(run)) ?? runRecord(client, run.id));
   if (!run || !task) return messages.nothing;

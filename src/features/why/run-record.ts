@@ -14,7 +14,7 @@ export type Moment = { at: number } & (
   | { kind: 'tool'; call: typeof toolTrace.$inferSelect; result?: HistoryRow }
   | { kind: 'approval'; approval: Approval }
   | { kind: 'answer'; row: HistoryRow }
-  /** A subagent, or the run that carried this one on after a late decision. */
+  /** A subagent, or the run that continued this one after a late decision. */
   | { kind: 'child'; record: RunRecord }
 );
 
@@ -29,7 +29,7 @@ export interface RunRecord {
   memory: { hash: string; lines?: string[] }[];
   recalled: HistoryRow[];
   skills: { name: string; version: string }[];
-  /** With its children's. */
+  /** Includes the cost of child runs. */
   usd: number;
 }
 

@@ -1,4 +1,4 @@
-// `/forget` in cases and the answers to them, which can outlive the conversation that they came from.
+// `/forget` and retention for case files and trial records, which can outlive their conversation.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -15,7 +15,7 @@ import { yamlExcess } from '../../../core/util/yaml.ts';
 import { trialRecords } from '../trials/tables.ts';
 import { allCaseFiles, isUntouched, readCases, SCRATCH_FOLDER, textAt } from './files.ts';
 
-/** A person's file without the matching lines of its values and comments. Undefined if it has none. */
+/** Removes the matching lines from a hand-written case's values and comments. Undefined if nothing matches. */
 function scrubbedYaml(text: string, matcher: Matcher): string | undefined {
   if (yamlExcess(text)) return matcher.matches(text) ? matcher.scrub(text) : undefined;
   const document = parseDocument(text);
@@ -41,7 +41,7 @@ function scrubbedYaml(text: string, matcher: Matcher): string | undefined {
   return changed ? document.toString({ lineWidth: 0 }) : undefined;
 }
 
-/** Each file that holds the words, and what is left of it: nothing of a recorded case, and the other lines of a person's. */
+/** The case files that match. `left` is what remains of a hand-written file; a recorded one is deleted whole. */
 function filesHolding(client: Client, matcher: Matcher): { file: string; audience: Audience; left?: string }[] {
   const { cases, broken } = readCases(client, allCaseFiles(client));
   return [
@@ -68,9 +68,9 @@ function scrubCases({ client, matcher, reaches }: Erasing): void {
     if (left === undefined) fs.rmSync(path.join(client.folder, file));
     else writeAtomically(path.join(client.folder, file), left);
   }
-  // A crash can leave a replay's copies behind. One that is under way is void after an erasure.
+  // A crash can leave a replay's files behind. A replay still in progress is discarded after an erasure anyway.
   fs.rmSync(path.join(client.folder, SCRATCH_FOLDER), { recursive: true, force: true });
-  // An answer to an erased case may say the same in other words.
+  // A stored answer may paraphrase an erased case, so erasing any case deletes the answers too.
   const stale = recordsOf(client).filter(
     ({ audience, value }) => reaches(audience) && (holders.length || matcher.touches(value)),
   );
@@ -90,7 +90,7 @@ export const forget: ForgetPart = {
   },
 };
 
-/** A case that a person wrote or edited is theirs. */
+/** Deletes old recorded cases and trial records. Cases that a person wrote or edited are kept. */
 export async function dropCases(client: Client, before: number): Promise<void> {
   for (const name of allCaseFiles(client)) {
     const file = path.join(client.folder, name);

@@ -24,7 +24,7 @@ export interface Reading {
   broken: { file: string; reason: string }[];
 }
 
-/** In a client's folder, while one of its cases is replayed. */
+/** The temporary home of a replay, inside the client's folder. */
 export const SCRATCH_FOLDER = '.trial';
 
 const MAX_REGRESSIONS = 20;
@@ -63,7 +63,7 @@ export const readCases = (client: Owner, files: string[]): Reading =>
 export const clientCases = (client: Owner, skill: string): Reading =>
   readCases(client, filesIn(client, casesFolder(skill)));
 
-/** Of two files with one name the earlier version's counts, so a candidate cannot drop or soften its own tests. */
+/** If two versions have the same case file, the earlier one's is used, so a candidate cannot weaken its own tests. */
 export function shippedCases(...versions: Bundle[]): Reading {
   const all = versions.flat();
   const files = [...new Set(all.map(({ path }) => path).filter(isCaseFile))];
@@ -73,14 +73,14 @@ export function shippedCases(...versions: Bundle[]): Reading {
 const nameFor = (one: Case, text: string): string =>
   `${one.regression ? 'correction' : 'run'}-${sha256(text).slice(0, 12)}.yaml`;
 
-/** A recorded case is named for its content. One that a person has edited or renamed is theirs, and is never dropped. */
+/** A recorded case is named after its content's hash, so a mismatch means that a person edited or renamed it. */
 export const isUntouched = (client: Owner, { file, case: one }: CaseFile): boolean =>
   path.basename(file) === nameFor(one, textAt(client, file));
 
 const aboutOf = ({ request, criteria, regression }: Case): string =>
   `${request}\n${regression ? criteria?.at(-1) : ''}`;
 
-/** The older of the two that are most alike, or with nothing alike, the oldest. */
+/** The case to drop first: the older of the two most similar cases, or the oldest if none are similar. */
 function leastNeeded(oldestFirst: CaseFile[]): { one: CaseFile | undefined; alike: number } {
   let least = { one: oldestFirst[0], alike: SIMILAR / 2 };
   for (const [index, one] of oldestFirst.entries()) {
@@ -93,7 +93,7 @@ function leastNeeded(oldestFirst: CaseFile[]): { one: CaseFile | undefined; alik
   return least;
 }
 
-/** Adds a recorded case, and keeps a recent, varied few. */
+/** Saves a recorded case, then drops near-duplicates and any cases over the limit. */
 export function keepCase(client: Client, skill: string, one: Case): void {
   const text = writeCase(one);
   const added = { file: `${casesFolder(skill)}/${nameFor(one, text)}`, case: one, audience: one.audience ?? 'team' };

@@ -42,7 +42,7 @@ const CHECKS = z.strictObject({
 
 const RECORDED = z.strictObject({
   tool: z.string(),
-  /** Without it, the result answers any call of the tool. */
+  /** If omitted, the result answers any call of the tool. */
   input: z.unknown().optional(),
   result: scalar,
   failed: z.boolean().optional(),
@@ -76,7 +76,7 @@ export type Case = z.infer<typeof CASE>;
 export type CaseChecks = z.infer<typeof CHECKS>;
 export type Recorded = z.infer<typeof RECORDED>;
 
-/** Anywhere else a number is text, and 1.50 or 007 must stay as it was written. */
+/** Keys whose numbers stay numbers. Elsewhere a number is read as text, so that 1.50 or 007 stays as written. */
 const NUMERIC = ['input', 'schema', 'min_length', 'max_length'];
 
 export function parseCase(text: string): Case {
@@ -91,7 +91,7 @@ export function parseCase(text: string): Case {
           node.value = node.source ?? node.value;
       },
     });
-    // An anchor inside itself makes a loop, which this refuses.
+    // The JSON round trip rejects a YAML anchor that contains itself.
     written = JSON.parse(JSON.stringify(document.toJS()));
   } catch (error) {
     if (error instanceof UserError) throw error;

@@ -1,4 +1,4 @@
-// Work that used a skill, or that taught one, is kept as that skill's cases. No model is asked.
+// Saves conversations that used or produced a skill as test cases for that skill. No model is called.
 
 import { and, eq, inArray, sql } from 'drizzle-orm';
 import type { ConversationContext } from '../../../core/agent/context.ts';
@@ -18,7 +18,7 @@ import { type Case, MAX_CASE, type Recorded, writeCase } from './format.ts';
 
 interface Exchange {
   now: string;
-  /** As the model was given it: with its speaker, files and background. */
+  /** The request as the model saw it, with its speaker, files and context. */
   request: string;
   calls: Recorded[];
   answer: string;
@@ -26,7 +26,9 @@ interface Exchange {
 
 const OPENING = /^<note>Now: ([^\n<]*)[\s\S]*?<\/note>\n/;
 
-/** Oldest first. What a person adds while the work goes on belongs to the same exchange. */
+/**
+ * Splits the transcript into requests and their results, oldest first. A message sent mid-run joins the open request.
+ */
 export function exchangesIn(context: ConversationContext): Exchange[] {
   const rows = readTranscript(context);
   const parts = rows.flatMap((row) => row.parts);
@@ -55,19 +57,19 @@ export function exchangesIn(context: ConversationContext): Exchange[] {
 const EARLIER = 3;
 const EARLIER_CHARS = 4000;
 const MAX_LEARNED_FROM = 2;
-/** A trial runs these for real, or they are no part of the task. */
+/** A trial runs these tools for real, or they are not part of the task. */
 const UNRECORDED = ['load_skill', 'find_skill', 'find_tool', 'update_todo', 'propose_skill'];
 
 const workIn = ({ calls }: Exchange) => calls.filter(({ tool }) => !UNRECORDED.includes(tool));
 
-/** The ledger's names of the skills that it loaded. */
+/** The ledger names of the skills that the exchange loaded. */
 export function skillsIn({ client }: ConversationContext, { calls }: Exchange): string[] {
   const loads = calls.filter(({ tool, failed }) => tool === 'load_skill' && !failed);
   const skills = loads.flatMap(({ input }) => named(activeSkills(client), (input as { name: string }).name) ?? []);
   return [...new Set(skills.map(({ folderName }) => folderName))];
 }
 
-/** The live version's, so that a candidate does not set its own standard. Only a new skill has nothing else. */
+/** The live version's body, so that a candidate does not set its own criteria. A new skill has only its candidate's. */
 function bodyOf({ client, conversation }: ConversationContext, name: string): string {
   const live = named(activeSkills(client), name);
   if (live) return live.body;
@@ -121,13 +123,13 @@ export function recordCase({ client }: ConversationContext, skill: string, one: 
   keepCase(client, skill, JSON.parse(safe));
 }
 
-/** "Save that as a skill" is not the task: the work before it is. */
+/** Records the work that a skill was learned from, which comes before the request to "save that as a skill". */
 export function recordLearning(context: ConversationContext, skill: string): void {
   const all = exchangesIn(context);
   const answered = all.filter(({ answer }) => answer);
   const worked = answered.filter((one) => workIn(one).length || skillsIn(context, one).includes(skill));
   const withoutProposal = answered.filter(({ calls }) => !calls.some(({ tool }) => tool === 'propose_skill'));
-  // Talk about a live skill is no case of it. A new skill may have come from an answer that needed no tool.
+  // Merely discussing a live skill is not a case for it, but a new skill may come from an answer that used no tool.
   const plain = named(activeSkills(context.client), skill)
     ? []
     : (withoutProposal.length ? withoutProposal : answered).slice(-1);
@@ -138,7 +140,7 @@ export function recordLearning(context: ConversationContext, skill: string): voi
 const namesIn = ({ used }: Run, kind: string): string[] =>
   used.filter((one) => one.startsWith(`${kind}:`)).map((one) => one.slice(kind.length + 1).replace(/@\w+$/, ''));
 
-/** For a run that has just given its answer. */
+/** Records a run that has just answered as a case of each skill that it used or proposed. */
 export function recordRun(context: ConversationContext, run: Run): void {
   const [used, taught] = [namesIn(run, 'skill'), namesIn(run, 'candidate')];
   if (context.conversation.brief?.dry || used.length + taught.length === 0) return;
@@ -146,7 +148,7 @@ export function recordRun(context: ConversationContext, run: Run): void {
   const last = all.at(-1);
   if (!last) return;
   for (const skill of used) {
-    // A schedule or a specialist names its skills, and has no call that loads them.
+    // Schedules and specialists preload their skills, so the replay needs a hint to load them.
     const hint = skillsIn(context, last).includes(skill) ? '' : `${note(`Use the skill ${skill}.`)}\n`;
     recordCase(context, skill, { ...caseOf(context, skill, all, last), request: hint + last.request });
   }

@@ -27,7 +27,7 @@ import { ownSubjects, type Subjects, shippedSubjects, type Version } from '../tr
 
 const messagesOf = ({ client }: SkillsContext) => trialMessages[client.settings.language];
 
-/** A name is the live skill, if there is one. An id is a candidate. */
+/** `written` is the name of a live skill, or else a candidate's name or id. */
 function versionsOf(context: SkillsContext, written: string): { version: Version; live: Version['bundle'] } {
   const isLive =
     named(visibleSkills(context), written) || context.libraries.some((one) => recordOf(one, written)?.hash);
@@ -75,12 +75,12 @@ export const cases: Subcommand = (context, written) => {
   return `${heading}\n\n${bullets([...lines, ...brokenLines(context, found)])}`.trim();
 };
 
-/** It passes only if there are cases and every one was checked. */
+/** Passes only if the skill has cases and every one of them was checked and passed. */
 export async function testSkill(context: SkillsContext, written: string): Promise<{ passed: boolean; report: string }> {
   const messages = messagesOf(context);
   const { client, key = newId() } = context;
   requireWritable(context, client.library);
-  // In CI the home is fresh, and no ledger knows the skill yet.
+  // In CI the home is new, so the ledger does not know the skill yet.
   for (const library of context.libraries) reconcile(library);
   const found = visibleCases(context, written);
   const { version, subjects, broken } = found;

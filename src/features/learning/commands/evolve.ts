@@ -35,13 +35,13 @@ import { byRequest, MIN_REQUESTS, type Split, split } from '../evolution/split.t
 import { waitingCandidate } from '../evolution/winner.ts';
 import { visibleCases } from './cases.ts';
 
-/** The skill is there, but cannot be evolved just now. */
+/** The skill exists, but cannot be evolved right now. */
 export class NotReady extends UserError {}
 
 const runningFor = ({ client }: SkillsContext, name: string): EvolutionJob | undefined =>
   allJobs(client).find((job) => job.name === name && isRunning(client, job));
 
-/** It starts nothing. */
+/** Checks that the skill can be evolved and prepares the job, without saving or starting it. */
 export function planEvolution(context: SkillsContext, written: string): { job: EvolutionJob; cases: Split } {
   const { client, by, places } = context;
   const messages = messagesOf(client);
@@ -54,7 +54,7 @@ export function planEvolution(context: SkillsContext, written: string): { job: E
   if (runningFor(context, name)) throw new NotReady(messages.already(escapeMarkdown(name)));
   const waiting = waitingCandidate(client, library, name);
   if (waiting) throw new NotReady(messages.waiting(escapeMarkdown(name), shortId(waiting)));
-  // Others will read the skill, so it learns nothing from a DM, even the asker's own.
+  // Others will read the skill, so cases from DMs are left out, even the requester's own.
   const subjects = visibleCases(context, name).subjects.filter(({ scope }) => !privateOwner(scope.audience));
   const requests = byRequest(subjects).length;
   if (requests < MIN_REQUESTS) throw new NotReady(messages.tooFew(escapeMarkdown(name), requests, MIN_REQUESTS));
@@ -100,11 +100,11 @@ function stop(context: SkillsContext, job: EvolutionJob | undefined): EvolutionJ
   return job;
 }
 
-/** Starts or stops one. With `joins`, one that is running already is returned, and not refused. */
+/** With `joins`, starting an evolution that is already running returns it instead of failing. */
 export function startOrStopEvolution(context: SkillsContext, args: string, joins = false): EvolutionJob {
   const [, written, stops] = /^(.+?)((?<!\s)\s+stop)?$/.exec(args.trim()) ?? [];
   if (!written) throw new UserError(messagesOf(context.client).usage);
-  // It spends this client's money, and only stages.
+  // Evolution spends this client's money and only stages a candidate, so the client's approvers may run it.
   requireWritable(context, context.client.library);
   for (const library of context.libraries) reconcile(library);
   const running = runningFor(context, locate(context, written).name);
@@ -122,7 +122,7 @@ export function pressStop(context: SkillsContext, id: string): undefined {
   stop(context, getJob(context.client, id));
 }
 
-/** How an evolution stands. `alone`, with no bot to fire its timer, it is run to its end first. */
+/** An evolution's progress or report. With no bot running (`alone`), this runs the evolution to its end first. */
 export async function followEvolution(
   context: ClientContext,
   id: string,

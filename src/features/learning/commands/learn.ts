@@ -1,4 +1,4 @@
-// `!skills learn` and `!skills curate` do now what otherwise happens by itself.
+// `!skills learn` and `!skills curate` run a checkpoint or the curator on demand.
 import { escapeMarkdown } from '../../../core/util/text.ts';
 import { bullets, loadMaintenance, type SkillsContext, type Subcommand } from '../../skills/index.ts';
 import { checkpoint } from '../checkpoint.ts';

@@ -1,4 +1,4 @@
-// A thumb for the last answer, where there are no reactions.
+// `!rate` gives the last answer a thumbs-up or thumbs-down, for platforms without reactions.
 
 import type { Vote } from '../../../core/chat/events.ts';
 import { commandPrefix } from '../../../core/chat/platforms.ts';

@@ -1,4 +1,4 @@
-// Runs an evolution. After a restart it runs again from the top, and the lab gives back all that was paid for.
+// Runs an evolution. After a restart it starts over, and `EvalRunner` returns the stored results of paid work.
 import PQueue from 'p-queue';
 import { erasures } from '../../../core/agent/erasures.ts';
 import { costOf } from '../../../core/budget/pricing.ts';
@@ -49,7 +49,7 @@ class Evolution {
     return this.#runners.reduce((sum, evalRunner) => sum + evalRunner.spent, this.#unrecorded);
   }
 
-  /** It may spend what is left, but for `reserve`. */
+  /** A runner whose budget is what is left of the job's, minus `reserve`. */
   #evalRunner(reserve = 0): EvalRunner {
     const { context, job, signal } = this;
     const model: ClientContext['model'] = (request) => {
@@ -104,7 +104,7 @@ class Evolution {
     if (!cases) throw new Unchecked('erased');
     const { training, heldOut } = cases;
 
-    // The live version's held-out answers come first, since their cost tells how much to keep back.
+    // The live version answers the held-out cases first, since that cost tells how much budget to reserve.
     const baseline = this.#evalRunner();
     let reserve = 0;
     for (const subject of heldOut) reserve += costToScore(subject, await baseline.attempt(subject, live));
@@ -128,7 +128,7 @@ class Evolution {
     if (!winner) return { ended: 'nothing', text: messages.noneBetter };
 
     const heldOutRunner = this.#evalRunner();
-    // The baseline's cost is counted already.
+    // These attempts are cached, and their cost is already counted by `baseline`.
     for (const subject of heldOut) await heldOutRunner.attempt(subject, live);
     heldOutRunner.spent = 0;
     const results: CaseResult[] = [];
@@ -143,7 +143,7 @@ class Evolution {
   }
 }
 
-/** When it returns, the job has ended, unless `closing` broke it off. */
+/** Resolves once the job has ended, or `shutdown` has interrupted it. */
 export function evolve(
   context: ClientContext,
   id: string,

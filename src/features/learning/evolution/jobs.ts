@@ -1,4 +1,5 @@
-// An evolution's row holds only numbers and names. Its cases and its report are trial records, which /forget reaches.
+// An evolution's stored state, and the message that shows its progress. Call the writers inside a transaction. The
+// state holds only numbers and names. Cases and the report are stored as trial records, which `/forget` can erase.
 import { like } from 'drizzle-orm';
 import type { Audience } from '../../../core/chat/audience.ts';
 import { action } from '../../../core/chat/button-action.ts';
@@ -15,7 +16,7 @@ import type { Subject } from '../trials/scratch.ts';
 import { evolutionMessages } from './messages.ts';
 import type { Split } from './split.ts';
 
-/** This is stored, so its shape is a file format. Each skill has its latest. */
+/** Stored as JSON, so its keys must not change. Only each skill's latest job is kept. */
 export interface EvolutionJob {
   id: string;
   name: string;
@@ -25,18 +26,18 @@ export interface EvolutionJob {
   budgetUsd: number;
   training: number;
   heldOut: number;
-  /** Who may read what is drawn from its cases. */
+  /** Who may read text derived from the job's cases. */
   audience: Audience;
   erasures: number;
-  /** Where its progress is shown, and where its card goes. */
+  /** Where the progress message goes, and where the candidate's card goes. */
   places: ChatTarget[];
   cardPlaces: ChatTarget[];
-  /** The firing of a schedule that runs it, in place of a timer of its own. */
+  /** The schedule firing that runs the job. Otherwise the job has its own timer. */
   firing?: number;
   tried: number;
   kept: number;
   usd: number;
-  /** Set once the search is over, so that a restart does not take it up again. */
+  /** Set once the search is over, so that a restart does not resume it. */
   searched?: { usd: number; cutShort?: NotChecked };
   ended?: 'staged' | 'nothing' | 'stopped' | 'failed';
 }
@@ -59,7 +60,7 @@ export const saveJob = (client: Client, job: EvolutionJob): void =>
 export const isRunning = (client: Client, job: EvolutionJob | undefined): job is EvolutionJob =>
   job !== undefined && !job.ended && (job.firing === undefined || getFiring(client, job.firing)?.state === 'queued');
 
-/** Runs go on adding and dropping cases, and a search that resumes must meet the same ones on the same sides. */
+/** Stores a snapshot of the cases, since runs keep changing them and a resumed search needs the same split. */
 export function saveCases(client: Client, { id }: EvolutionJob, { training, heldOut }: Split): void {
   for (const [index, { case: one, scope, shipped }] of [...training, ...heldOut].entries()) {
     const value = { case: one, scope, shipped };
@@ -67,7 +68,7 @@ export function saveCases(client: Client, { id }: EvolutionJob, { training, held
   }
 }
 
-/** Undefined if one has been erased. */
+/** Undefined if any of the cases has been erased. */
 export function casesOf(client: Client, { id, training, heldOut, erasures }: EvolutionJob): Split | undefined {
   const records = Array.from({ length: training + heldOut }, (_, index) => findRecord(client, `${id}:${index}`));
   if (records.includes(undefined)) return undefined;
@@ -100,7 +101,7 @@ function saveAndShow(client: Client, job: EvolutionJob, post: OutboxMessage): vo
   saveJob(client, job);
   for (const place of job.places) {
     const key = `evolution:${job.id}:${place.channel}`;
-    // It may have been opened to the client's own people since.
+    // The channel may have been shared with the client's own people since the job began.
     if (client.settings.shared_channels.includes(place.channel)) withdraw(client, key);
     else show(client, key, place, post, job.ended ? 'final' : 'open');
   }

@@ -1,4 +1,4 @@
-// What a variant may not do, as far as code can tell. Only its body is new, so its description, needs and files stay.
+// The rules that code can check on a variant. Only the body varies; the description, needs and files stay the same.
 
 import { and, isNotNull, ne } from 'drizzle-orm';
 import { TEAM_SCOPE } from '../../../core/chat/audience.ts';
@@ -21,7 +21,7 @@ import { sourcesOf } from './reflect.ts';
 export interface Limits {
   /** Other clients, or this client's own people, can read the skill, so it may hold none of the client's details. */
   general: boolean;
-  /** `why` is for the variant's author. */
+  /** Returns the first rule that the variant breaks. `why` is shown to the model that writes the next variant. */
   broken(variant: Bundle): { failure: VariantFailure; why: string } | undefined;
 }
 

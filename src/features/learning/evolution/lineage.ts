@@ -1,4 +1,4 @@
-// Where an evolved candidate came from, as its card says it.
+// The section of a candidate's card that says how evolution produced it.
 
 import type { Language } from '../../../core/messages/language.ts';
 import { type Lineage, shortHash, type VariantFailure } from '../../skills/index.ts';
@@ -12,7 +12,7 @@ export function describeFailures(failures: VariantFailure[], language: Language)
   return counted.length ? messages.failures(counted.join(', ')) : '';
 }
 
-/** It says nothing of a candidate that has been edited since, or that faces another live version. */
+/** Empty if the candidate has been edited since, or the live version has changed. */
 export function describeLineage(
   lineage: Lineage | undefined,
   { base, hash }: { base: string | null; hash: string },

@@ -1,4 +1,4 @@
-// What the helper is asked about a version's traces, and what the judge is asked about a variant.
+// The prompts that ask the helper model for a better variant, and the judge for a review of it.
 import { z } from 'zod';
 import { generateObject, type ModelCaller } from '../../../core/budget/generate-object.ts';
 import { clipMiddle, fenced } from '../../../core/util/text.ts';
@@ -26,7 +26,7 @@ const part = (title: string, lines: string[]): string =>
   lines.length ? `## ${title}\n${fenced(clipMiddle(lines.join('\n'), MAX_CHARS))}\n` : '';
 const whole = (skill: SkillText): string => fenced(quoteSkill(skill, Number.POSITIVE_INFINITY));
 
-/** What the tools had to give. */
+/** The files and tool results that the case provides. */
 export const sourcesOf = ({ files = {}, recording = [] }: Case): string[] => [
   ...Object.entries(files).map(([name, text]) => `${name}: ${text}`),
   ...recording.map(({ tool, result }) => `${tool}: ${result}`),
@@ -47,7 +47,7 @@ function describeTrace({ case: one, attempt, faults }: Trace): string {
   ].join('');
 }
 
-/** `lessons` are what became of earlier variants. */
+/** `lessons` say why earlier variants failed. */
 export function reflect(caller: ModelCaller, skill: SkillText, traces: Trace[], lessons: string[]) {
   const parts = [`# Skill\n${whole(skill)}`, ...traces.map(describeTrace), part('Tried without success', lessons)];
   return generateObject(caller, { purpose: 'evolution', task: REFLECT, input: parts.join('\n'), answer: REFLECTION });

@@ -1,4 +1,4 @@
-// A scheduled evolution needs no run. Its firing stays queued until it ends, so a restart takes it up again.
+// A scheduled evolution has no agent run. Its firing stays queued until the job ends, so a restart resumes it.
 
 import type { ClientContext } from '../../../core/tools/tool.ts';
 import type { Ending, Firing } from '../../schedules/index.ts';

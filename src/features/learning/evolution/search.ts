@@ -1,4 +1,4 @@
-// The search, after GEPA (Agrawal et al., 2025). It is given the training cases and no others.
+// Searches for a better variant, following GEPA (Agrawal et al., 2025). It sees only the training cases.
 import type { Audience } from '../../../core/chat/audience.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import { sha256 } from '../../../core/util/ids.ts';
@@ -22,7 +22,7 @@ interface Scored {
   scores: number[];
 }
 
-/** From 0 up to 1, and the same for the same seed, so that a search that is begun again makes the same choices. */
+/** A number in [0, 1) that depends only on the seed, so that a restarted search makes the same choices. */
 export const seededRandom = (...seed: unknown[]): number =>
   Number.parseInt(sha256(seed.join(' ')).slice(0, 8), 16) / 2 ** 32;
 
@@ -33,11 +33,11 @@ const atLeast = (a: Scored, b: Scored): boolean => a.scores.every((score, at) =>
 const casesLed = (one: Scored, all: Scored[]): number =>
   one.scores.filter((score, at) => all.every(({ scores }) => score >= (scores[at] ?? 0))).length;
 
-/** Those that are best on some case, but for any that another matches everywhere and beats somewhere. */
+/** The variants that are best on at least one case, and that no other variant dominates. */
 export const paretoFront = <T extends Scored>(all: T[]): T[] =>
   all.filter((one) => casesLed(one, all) > 0 && !all.some((other) => atLeast(other, one) && !atLeast(one, other)));
 
-/** Each is as likely as the number of cases on which it is best. */
+/** Picks from the Pareto front, weighted by the number of cases on which each variant is best. */
 export function sampleParent<T extends Scored>(all: T[], draw: number): T | undefined {
   const tickets = paretoFront(all).flatMap((one) => Array<T>(casesLed(one, all)).fill(one));
   return tickets[Math.floor(draw * tickets.length)];
@@ -47,11 +47,11 @@ export interface Variant {
   bundle: Bundle;
   /** Absent for the live version. */
   parent?: Variant;
-  /** What its author set out to mend. It may quote a case. */
+  /** The fault that the model meant to fix. It may quote a case. */
   cause: string;
-  /** Against the live version: below 0 is a loss, above it a win, and each check mended adds one. */
+  /** Per case, against the live version: negative is a loss, positive a win, and each fixed check adds one. */
   scores: number[];
-  /** Training cases in which it fails a check. */
+  /** The number of training cases in which the variant fails a check. */
   fails: number;
 }
 
@@ -70,7 +70,7 @@ interface SearchOptions {
 const TRACES_READ = 3;
 const LESSONS_KEPT = 4;
 const MAX_VARIANTS = 30;
-/** Variants in a row that may fail before the rest of the budget is left unspent. */
+/** After this many failed variants in a row, the search stops with budget left. */
 const MAX_FAILURES_IN_A_ROW = 5;
 
 export class VariantSearch {
@@ -97,12 +97,12 @@ export class VariantSearch {
     return paretoFront(this.#pool).filter(({ parent }) => parent);
   }
 
-  /** The best over all training cases, if it is better than the live version. */
+  /** The variant with the best total score, if it beats the live version. */
   get winner(): Variant | undefined {
     return this.kept.filter(({ scores }) => total(scores) > 0).sort((a, b) => total(b.scores) - total(a.scores))[0];
   }
 
-  /** Writes and tries one variant. If it throws, nothing that was found before is lost. */
+  /** Writes and tests one variant. An error leaves the earlier variants intact. */
   async step(): Promise<void> {
     const { evalRunner, seed, live } = this.options;
     const parent = sampleParent(this.#pool, seededRandom(seed, this.tried)) ?? this.#root;
@@ -128,7 +128,7 @@ export class VariantSearch {
     return this.options.evalRunner.attempt(subject, { name: this.options.live.name, bundle });
   }
 
-  /** A few cases, those that it fails first. */
+  /** Traces of a few cases, failed ones first. */
   async #tracesOf({ bundle, scores }: Variant): Promise<Trace[]> {
     const { evalRunner, seed, training } = this.options;
     const traces: (Trace & { rank: number })[] = [];
@@ -149,7 +149,7 @@ export class VariantSearch {
     return { score: { loss: -1, tie: 0, win: 1 + had.length - has.length }[verdict], fails: has.length > 0 };
   }
 
-  /** The cheapest tests come first. Returns why it was left out, if it was. */
+  /** Adds the variant to the pool, or returns why it was left out. The cheapest tests come first. */
   async #admit(child: Variant, parent: Variant, traces: Trace[]): Promise<ReturnType<Limits['broken']>> {
     const { evalRunner, live, limits, training } = this.options;
     const { bundle } = child;

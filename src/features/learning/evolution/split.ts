@@ -13,7 +13,7 @@ export const MIN_REQUESTS = 2 * MIN_PER_SIDE;
 const requestsIn = ({ case: { earlier = [], request } }: Subject): string[] =>
   [...earlier.map(({ person }) => person), request].map((text) => oneLine(text).toLowerCase()).filter(Boolean);
 
-/** Cases that share a request, as a run and its correction do, would give each other away. They stay together. */
+/** Groups cases that share a request, such as a run and its correction, so that none leaks across the split. */
 export function byRequest(subjects: Subject[]): Subject[][] {
   let groups: Subject[][] = [];
   for (const subject of subjects) {
@@ -25,7 +25,7 @@ export function byRequest(subjects: Subject[]): Subject[][] {
   return groups.sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
 }
 
-/** A third is held out. Which third depends only on the requests' wording. */
+/** Holds out a third of the requests. Which third depends only on their text. */
 export function split(subjects: Subject[]): Split {
   const groups = byRequest(subjects);
   const held = Math.max(MIN_PER_SIDE, Math.round(groups.length / 3));

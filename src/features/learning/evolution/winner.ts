@@ -1,4 +1,4 @@
-// The one look at the held-out cases, and what follows from it.
+// Decides from the held-out results whether the search's winner is staged.
 
 import { TEAM_SCOPE } from '../../../core/chat/audience.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
@@ -28,7 +28,7 @@ interface SearchResult {
   winner: Variant;
   failures: VariantFailure[];
   cases: Split;
-  /** On the held-out cases, every one of them checked. */
+  /** One result for each held-out case. None is unchecked. */
   results: CaseResult[];
 }
 
@@ -58,7 +58,7 @@ function stageWinner(client: Client, library: Library, job: EvolutionJob, result
     duplicates: 'upgrade',
     leaks: job.own ? undefined : 'clear',
     own: job.own ? 'own' : undefined,
-    // A recording does not say where its text came from.
+    // A recording does not say where its text came from, so any counts as outside text.
     outside: cases.training.some((subject) => !subject.shipped && sourcesOf(subject.case).length > 0),
     warnings: [],
     lineage: { live, steps, heldOut: scoreOf({ results }), stillFails: winner.fails, tried, failures, usd },
@@ -80,7 +80,7 @@ function stageWinner(client: Client, library: Library, job: EvolutionJob, result
   return stage(library, { ...about, bundle: winner.bundle, checks, evidence, reader }, places);
 }
 
-/** Stages the winner if it has earned that. */
+/** Stages the winner if it beats the live version on the held-out cases. */
 export function concludeEvolution(client: Client, library: Library, job: EvolutionJob, result: SearchResult): Ending {
   const messages = messagesOf(client);
   const { winner, results } = result;
@@ -91,7 +91,7 @@ export function concludeEvolution(client: Client, library: Library, job: Evoluti
   if (results.some(({ regression, verdict }) => regression && verdict === 'loss')) return nothing(messages.regresses);
   reconcile(library);
   if (recordOf(library, job.name)?.hash !== job.live) return nothing(messages.liveChanged);
-  // After a crash, the one that waits is this job's own. Any other is not for it to replace.
+  // After a crash, the waiting candidate may be this job's own. Any other candidate must not be replaced.
   const waiting = waitingCandidate(client, library, job.name);
   if (waiting && waiting.hash !== hashOf(winner.bundle)) return nothing(messages.waiting(name, shortId(waiting)));
   const candidate = waiting ?? stageWinner(client, library, job, result);

@@ -1,4 +1,4 @@
-// Call the functions that write inside a transaction.
+// Records which skills a run used and what feedback it got. Call the writers inside a transaction.
 import fs from 'node:fs';
 import path from 'node:path';
 import { and, eq, inArray } from 'drizzle-orm';
@@ -39,7 +39,7 @@ const skillsOfTask = (store: Store, run: Run): string[] =>
     .all({ task: taskOf(run) })
     .map(({ skill }) => skill);
 
-/** At a fixed beat, since a timer that each run pushed back would never fire for a busy skill. */
+/** Rounds up to a fixed interval, since a timer that each run postponed would never fire for a busy skill. */
 export function queueRegressionCheck(store: Store, run: Run): void {
   const at = Math.ceil(store.clock.now() / CHECK_INTERVAL) * CHECK_INTERVAL;
   for (const skill of skillsOfTask(store, run)) setTimer(store, 'outcomes', skill, at);
@@ -53,7 +53,7 @@ function requestOf(client: Client, run: Run): string | undefined {
   return getSchedule(client, getConversation(client, conversation).brief?.schedule ?? '')?.plan.prompt;
 }
 
-/** A run's case takes its checks from the answer. Once that is faulted, the case keeps only the task. */
+/** A recorded case takes its checks from the run's answer, so negative feedback on that answer removes the checks. */
 function dropAnswerChecks(client: Client, run: Run): void {
   const request = requestOf(client, run);
   if (!request) return;
@@ -69,7 +69,7 @@ function dropAnswerChecks(client: Client, run: Run): void {
   }
 }
 
-/** It replaces what that person said by the same source, unless that is newer: platforms deliver out of order. */
+/** Replaces the person's earlier feedback from the same source. Platforms deliver out of order, so the newest wins. */
 export function addFeedback(client: Client, { at = client.clock.now(), ...given }: Feedback): void {
   const run = getRun(client, given.run);
   const same = and(eq(feedback.run, given.run), eq(feedback.person, given.person), eq(feedback.source, given.source));

@@ -1,4 +1,4 @@
-// A version that does worse than the one before it brings one card. Nothing rolls itself back.
+// Posts one card when a skill's live version does worse than the previous one. Only a person can roll it back.
 import { setImmediate } from 'node:timers/promises';
 import { action } from '../../../core/chat/button-action.ts';
 import type { AdminApp } from '../../../core/clients/app.ts';
@@ -28,7 +28,7 @@ import { readTasks, type Task, tasksUsing } from './tasks.ts';
 /** Long enough for a weekly skill to have run often enough. */
 const WATCHED_FOR = 180 * DAY;
 
-/** The change that made the live version live, if something was in use before it. */
+/** The event that made the current version live. Undefined if it replaced no earlier version. */
 function lastChange(library: Library, name: string) {
   const [event] = liveVersions(library, name);
   if (!event?.hash || event.hash !== recordOf(library, name)?.hash) return undefined;
@@ -55,11 +55,11 @@ export async function weighSkill(app: AdminApp, client: Client, name: string): P
   const [before, now]: [Task[], Task[]] = [[], []];
   for (const id of library.parent ? [client.id] : [...app.settings.clients.keys()]) {
     const one = app.client(id);
-    // A client's database that cannot be read has its own alarm, and must not silence this one.
+    // Another client's unreadable database raises its own alarm, and must not stop this check.
     try {
       const was = one ? readTasks(one, tasksUsing(one, name, { version: previous })) : [];
       const is = one && was.length ? readTasks(one, tasksUsing(one, name, { version: live, since: event.at })) : [];
-      // A client that knows only one of the versions says nothing about the difference.
+      // A client that has used only one of the two versions is left out of the comparison.
       if (is.length) before.push(...was);
       now.push(...is);
     } catch (error) {
@@ -96,7 +96,7 @@ export async function pressRegression(context: SkillsContext, library: Library, 
   return withSyncedLibraries(context.libraries, () => keepOrRevert(context, library, pressed));
 }
 
-/** `pressed` is `verdict:` and then the library, the ledger's event and both hashes. */
+/** `pressed` is `VERDICT:` followed by the `subject` of `lastChange`. */
 async function keepOrRevert(context: SkillsContext, library: Library, pressed: string) {
   const { archive, rollback } = await loadLifecycle();
   const [, verdict, subject = '', id] = /^(\w+):([os](\d+):.*)$/.exec(pressed) ?? [];
@@ -123,7 +123,7 @@ async function keepOrRevert(context: SkillsContext, library: Library, pressed: s
   if (verdict === 'keep') close(`${messages.kept(escapeMarkdown(name), live)}\n\n${by}`);
   else if (event.previous) rollback(library, name, event.previous, context.by, why, reverted);
   else {
-    // The shared version shows through again.
+    // Archiving the client's own version makes the shared one live again.
     archive(library, name, context.by.id, why);
     reverted();
   }

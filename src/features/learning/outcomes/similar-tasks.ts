@@ -1,4 +1,4 @@
-// Finds the tasks from before a skill that asked for what it now does. No model is asked.
+// Finds tasks from before a skill existed that resemble those it now handles. No model is called.
 import { setImmediate } from 'node:timers/promises';
 import { and, desc, eq, inArray, isNull, lt, min, type SQL, sql } from 'drizzle-orm';
 import type { Audience } from '../../../core/chat/audience.ts';
@@ -37,7 +37,7 @@ function alike(a: Set<string>, b: Set<string>): boolean {
   return shared > 0 && (2 * shared) / (a.size + b.size) >= SIMILAR;
 }
 
-/** Each task on one side has a like one on the other. */
+/** Tasks from before and after the skill's first use. Each has a similar task on the other side. */
 export async function similarTasks(store: Store, skill: string, audiences: Audience[]) {
   const uses = tasksUsing(store, skill, { audiences });
   const withSkill = requests(store, inArray(runs.id, uses)).map((one) => ({ id: one.id, subject: subjectOf(one) }));
@@ -48,7 +48,7 @@ export async function similarTasks(store: Store, skill: string, audiences: Audie
     .get()?.at;
   const earlier = and(
     lt(runs.startedAt, firstUse ?? 0),
-    // The unary plus keeps SQLite on the index of times.
+    // The unary plus makes SQLite use the index on time.
     isNull(sql`+${runs.task}`),
     inArray(conversations.audience, audiences),
     sql`${conversations.brief} ->> 'dry' is not 1`,

@@ -1,10 +1,10 @@
-// Sums up tasks, and says when one set is worse than another by more than chance.
+// Summarizes tasks, and tests whether one set is significantly worse than another.
 import type { Figures } from './messages.ts';
 import { sum, type Task, wentBadly } from './tasks.ts';
 
-/** Fewer tasks than this are thin. */
+/** With fewer tasks than this, no conclusion is drawn. */
 export const MIN_TASKS = 10;
-/** Stricter than the usual 0.05, because the question is asked again after every task. */
+/** Stricter than the usual 0.05, because the test is repeated after every task. */
 const SIGNIFICANCE = 0.005;
 const RANK_Z = 3;
 const MORE_CALLS = { times: 1.5, atLeast: 2 };
@@ -14,7 +14,7 @@ function median(values: number[]): number {
   return ((sorted[(sorted.length - 1) >> 1] ?? 0) + (sorted[sorted.length >> 1] ?? 0)) / 2;
 }
 
-/** A task that broke off would pass for a cheap one. */
+/** Unfinished tasks are left out of the medians, since they would look cheap. */
 const finished = (tasks: Task[]) => tasks.filter(({ done }) => done);
 
 export function figuresOf(tasks: Task[]): Figures {
@@ -76,7 +76,7 @@ export function findRegression(before: Task[], now: Task[]): 'results' | 'calls'
   if (fisherPValue(was, is) < SIGNIFICANCE) return 'results';
   const callsOf = (tasks: Task[]) => finished(tasks).map(({ calls }) => calls);
   const [old, fresh] = [callsOf(before), callsOf(now)];
-  // More work that brings better results is no setback.
+  // More calls with better results is not a regression.
   if (Math.min(old.length, fresh.length) < MIN_TASKS || is.bad / is.tasks < was.bad / was.tasks) return undefined;
   const limit = Math.max(median(old) * MORE_CALLS.times, median(old) + MORE_CALLS.atLeast);
   return median(fresh) >= limit && mannWhitneyZ(old, fresh) > RANK_Z ? 'calls' : undefined;

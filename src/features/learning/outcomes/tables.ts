@@ -1,9 +1,9 @@
-// What came of each run, in client.db. It holds ids and nobody's words.
+// Skill use and feedback for each run, in client.db. These tables hold ids, and no text from a conversation.
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import type { Vote } from '../../../core/chat/events.ts';
 import type { Address } from '../../../core/util/ids.ts';
 
-/** A task is named by its first run. */
+/** A task's id is the id of its first run. */
 export const skillUses = sqliteTable(
   'skill_uses',
   {
@@ -20,7 +20,7 @@ export const skillUses = sqliteTable(
   ],
 );
 
-/** Of a person's thumbs on a task the latest row counts. Rejected calls are in `approvals`. */
+/** Only a person's latest vote on a task counts. Rejected tool calls are in `approvals`. */
 export const feedback = sqliteTable(
   'feedback',
   {

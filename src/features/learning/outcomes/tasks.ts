@@ -1,4 +1,4 @@
-// A task is a run together with those that it caused: its subagents, and its going on after a card.
+// A task is a run plus the runs that it caused: its subagents, and its continuation after an approval.
 import { and, desc, eq, gte, inArray, or, type SQL, sql } from 'drizzle-orm';
 import type { Audience } from '../../../core/chat/audience.ts';
 import { approvals, conversations, runs, usage } from '../../../core/store/client-schema.ts';
@@ -6,11 +6,11 @@ import type { Store } from '../../../core/store/database.ts';
 import { taskOf } from '../../../core/store/runs.ts';
 import { feedback, skillUses } from './tables.ts';
 
-/** Of one version, in one client. */
+/** The most tasks that are read for one version in one client. */
 export const MAX_TASKS = 200;
 
 export interface Task {
-  /** It ended with an answer. */
+  /** The task ended with an answer. */
   done: boolean;
   failed: boolean;
   calls: number;
@@ -57,7 +57,7 @@ function grouped<Row>(rows: Row[], keyOf: (row: Row) => string): (key: string) =
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-/** Those that have ended. */
+/** Leaves out tasks that are still running. */
 export function readTasks({ db }: Store, ids: string[]): Task[] {
   const within = or(inArray(runs.id, ids), inArray(runs.task, ids)) as SQL;
   const runIds = db.select({ id: runs.id }).from(runs).where(within);
@@ -69,7 +69,7 @@ export function readTasks({ db }: Store, ids: string[]): Task[] {
   const rejected = byRun(db.select({ run: approvals.run }).from(approvals).where(rejections).all());
   return ids.flatMap((id) => {
     const all = runsOf(id);
-    // A subagent may fail, and its parent do well all the same.
+    // The outcome is that of the main conversation, since a task can succeed after a subagent fails.
     const last = all.findLast(({ conversation }) => conversation === all[0]?.conversation);
     if (!last || all.some(({ endedAt }) => endedAt === null)) return [];
     const of = <Row>(rows: (run: string) => Row[]) => all.flatMap((run) => rows(run.id));

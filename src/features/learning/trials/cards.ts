@@ -1,4 +1,4 @@
-// Each copy of a card shows the cases of the one client whose team reads it there, and counts for the rest.
+// Updates a candidate's cards. Each copy quotes only the cases of the client whose team reads it, and counts the rest.
 
 import type { AdminApp } from '../../../core/clients/app.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
@@ -25,7 +25,7 @@ export function refreshCard(app: AdminApp, library: Library, candidate: Candidat
   }
 }
 
-/** After an erasure, since a card may quote what is gone. */
+/** Redraws the cards after an erasure, since a card may quote an erased case. */
 export function refreshCards(app: AdminApp, client: Client): void {
   for (const library of [client.library, client.library.parent]) {
     const quoting = openCandidates(library).filter(
@@ -33,7 +33,7 @@ export function refreshCards(app: AdminApp, client: Client): void {
         evidence?.state === 'waiting' || evidence?.results.some((result) => result.client === client.id && result.loss),
     );
     for (const candidate of quoting) library.store.commit(() => refreshCard(app, library, candidate));
-    // What a card said before stays in the write-ahead log until it is emptied.
+    // The old card text stays in the write-ahead log until that is truncated.
     library.store.db.$client.pragma('wal_checkpoint(TRUNCATE)');
   }
 }

@@ -1,4 +1,4 @@
-// What code can tell about an answer. It comes before any judge.
+// A case's deterministic checks, which run before the judge is asked.
 import vm from 'node:vm';
 import { z } from 'zod';
 import { hasPhrase } from '../../../core/util/text.ts';
@@ -12,7 +12,7 @@ function stringsIn(value: unknown): string[] {
   return value && typeof value === 'object' ? Object.values(value).flatMap(stringsIn) : [];
 }
 
-/** A case can come from a stranger's skill, and its pattern must not hang the bot. */
+/** Runs with a timeout: a case can come from a third party's skill, and its pattern must not hang the bot. */
 function finds(source: string, text: string): boolean {
   try {
     return vm.runInNewContext('pattern.test(text)', { pattern: patternOf(source), text }, { timeout: PATTERN_MS });
@@ -31,7 +31,7 @@ function fitsSchema(schema: Record<string, unknown>, answer: string): boolean {
   }
 }
 
-/** Each failed check, as the case's file spells it. */
+/** The failed checks, each written as in the case file. */
 export function failedChecks(checks: CaseChecks | null | undefined, { answer, calls }: Omit<Attempt, 'usd'>): string[] {
   const { contains, omits, matches, min_length, max_length, schema, calls: wanted, never_calls } = checks ?? {};
   // The work may be in a file or a message, with only a line about it in the reply.

@@ -1,4 +1,4 @@
-// What a trial found, as a candidate's card says it.
+// The section of a candidate's card that reports its trial.
 
 import { privateOwner } from '../../../core/chat/audience.ts';
 import type { Language } from '../../../core/messages/language.ts';
@@ -17,7 +17,7 @@ import {
 import { trialMessages } from './messages.ts';
 import { findRecord } from './records.ts';
 
-/** With fewer, a clean sweep happens by chance more than once in twenty times. */
+/** With fewer cases, winning them all happens by chance more than once in twenty times. */
 const ENOUGH_CASES = 5;
 
 function lossFor({ client, audience, loss }: CaseResult, reader: Reader | undefined): Loss | undefined {

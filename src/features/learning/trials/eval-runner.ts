@@ -1,4 +1,4 @@
-// Replays and verdicts within one budget. Each is recorded once it is paid for, so work that is begun again goes on.
+// Runs replays and judge calls within one budget. Each result is stored, so a restarted job does not pay twice.
 
 import { setImmediate } from 'node:timers/promises';
 import PQueue from 'p-queue';
@@ -23,7 +23,7 @@ import { addRecord, findRecord } from './records.ts';
 import { type Attempt, replay } from './replay.ts';
 import { type Subject, scratchFiles, type Version } from './scratch.ts';
 
-/** The work could not be finished. That says nothing about the skill. */
+/** The evaluation could not be finished, which says nothing about the skill's quality. */
 export class Unchecked extends Error {
   constructor(readonly why: NotChecked) {
     super(`Not checked: ${why}`);
@@ -35,27 +35,27 @@ export function requireNotErased(subject: Subject): void {
 }
 
 interface Comparison {
-  /** For the challenger. */
+  /** From the challenger's side. */
   verdict: 'win' | 'tie' | 'loss';
   by: 'checks' | 'judge';
   why: string;
 }
 
 interface EvalOptions {
-  /** The same after a restart, so that what was spent before it still counts. */
+  /** The job's id. It stays the same after a restart, so that earlier spending still counts. */
   job: string;
   budgetUsd: number;
   contextFor(client: Client): ClientContext;
-  /** Once it aborts, its reason is thrown. */
+  /** Once this aborts, its reason is thrown. */
   signal?: AbortSignal;
 }
 
-/** A client that is never quiet still gets its results, slowly. */
+/** Model calls wait for the client to be idle, but no longer than this. */
 const MAX_WAIT = 30 * SECOND;
 const BACKOFF = { first: SECOND, factor: 4 };
 const MAX_RETRIES = 2;
 
-/** By the client's folder, which holds one scratch home, and outlasts its handle. */
+/** One queue per client, since its replays share a scratch home. Keyed by folder, as a `Client` may be reopened. */
 const replays = new Map<string, PQueue>();
 
 export class EvalRunner {
@@ -64,7 +64,7 @@ export class EvalRunner {
 
   constructor(private readonly options: EvalOptions) {}
 
-  /** Does paid work once for all that `identity` holds. Work that gives undefined is not recorded. */
+  /** Runs paid work at most once per `identity`, and stores the result unless it is undefined. */
   async once<T>(
     { client, audience }: { client: Client; audience: Audience },
     identity: unknown,
@@ -86,7 +86,7 @@ export class EvalRunner {
     return { value, usd, key };
   }
 
-  /** `fresh` is for a result that must not come from an earlier job. */
+  /** `fresh` ignores results stored by an earlier job. */
   async attempt(subject: Subject, version: Version, fresh = false): Promise<Attempt> {
     const { client, scope } = subject;
     const files = scratchFiles(subject, version);
@@ -104,7 +104,7 @@ export class EvalRunner {
     return { ...value, usd };
   }
 
-  /** Checks first. Then the judge, in both orders: if the order changes its mind, it is a tie. */
+  /** The checks decide first. Then the judge is asked in both orders, and disagreeing with itself is a tie. */
   async compare(subject: Subject, baseline: Attempt, challenger: Attempt): Promise<Comparison> {
     const [before, after] = [
       failedChecks(subject.case.checks, baseline),
@@ -124,7 +124,7 @@ export class EvalRunner {
     return { verdict, by: 'judge', why: verdict === 'tie' ? '' : forward.reason };
   }
 
-  /** Why one answer falls short of its case. Empty if it passes. */
+  /** The reasons why the attempt fails its case. Empty if it passes. */
   async grade(subject: Subject, attempt: Attempt): Promise<string[]> {
     const failed = failedChecks(subject.case.checks, attempt);
     if (failed.length || !subject.case.criteria?.length) return failed;
@@ -156,7 +156,9 @@ export class EvalRunner {
     signal?.throwIfAborted();
   }
 
-  /** No fallback answers here: both versions must meet the same model, and the judge must be who the card says. */
+  /**
+   * Fallback models are off: both versions must run on the same model, and the judge must be the one the card names.
+   */
   #metered({ client, model }: ClientContext, onCost: (usd: number) => void): MeteredModel {
     const { budgetUsd, signal } = this.options;
     return async (request, { purpose }) => {
@@ -175,7 +177,7 @@ export class EvalRunner {
         } catch (error) {
           signal?.throwIfAborted();
           if (error instanceof CapReached) throw new Unchecked('cap');
-          // The step has its own ways round these.
+          // The agent step recovers from these two by itself.
           if (!(error instanceof ModelError) || ['too_long', 'stale_thinking'].includes(error.failure)) throw error;
           if (error.failure !== 'passing' || tries >= MAX_RETRIES) throw new Unchecked('model');
           await sleep(client.clock, backoffDelay(BACKOFF, tries), signal);

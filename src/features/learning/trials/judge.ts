@@ -1,4 +1,4 @@
-// What the judge is asked. It is never told which version wrote an answer, and never sees a skill's text.
+// The judge's prompts. The judge is never told which version wrote an answer, and never sees a skill's text.
 import { z } from 'zod';
 import { generateObject, type ModelCaller } from '../../../core/budget/generate-object.ts';
 import { clipMiddle, fenced } from '../../../core/util/text.ts';

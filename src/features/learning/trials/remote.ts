@@ -1,4 +1,4 @@
-// Cases stay on their client's shard, so each worker tries a shared candidate itself and sends the gateway its counts.
+// Cases stay on their client's shard, so each worker runs a shared candidate's trial and sends the gateway the counts.
 import type { AdminApp } from '../../../core/clients/app.ts';
 import type { ForGateway } from '../../../core/store/shard-schema.ts';
 import { firstTime } from '../../../core/store/state.ts';
@@ -12,7 +12,7 @@ declare module '../../../core/store/shard-schema.ts' {
   }
 }
 
-/** On a worker, after its copy of the library has changed. */
+/** On a worker whose copy of the library has changed: queues the trials that the gateway is waiting for. */
 export function joinTrials({ install, library, clock }: AdminApp): void {
   install.commit(() => {
     for (const { id, evidence } of openCandidates(library)) {
@@ -22,7 +22,7 @@ export function joinTrials({ install, library, clock }: AdminApp): void {
   });
 }
 
-/** On the gateway. */
+/** On the gateway: saves one worker's results. */
 export function takeResults(app: AdminApp, shard: string, report: ForGateway & { kind: 'results' }): void {
   const { install, library } = app;
   const candidate = openCandidates(library).find(({ id }) => id === report.candidate);

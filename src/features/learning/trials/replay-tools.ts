@@ -1,4 +1,4 @@
-// The tools of a replay. Only those listed here ever run, and they reach only the scratch client.
+// The toolbox of a replay. Most calls are answered from the recording; the tools listed here run on the scratch client.
 import { z } from 'zod';
 import { withoutUnused } from '../../../core/tools/arguments.ts';
 import type { Tool, Toolbox, ToolContext, ToolResult } from '../../../core/tools/tool.ts';
@@ -10,7 +10,7 @@ import type { Subject } from './scratch.ts';
 export interface MadeCall {
   tool: string;
   input: unknown;
-  /** It would have changed or sent something. */
+  /** The call would have changed or sent something. */
   acts: boolean;
   from: 'recording' | 'scratch' | 'nowhere';
 }
@@ -23,13 +23,13 @@ const NO_RECORDING = 'No recording of this call exists, and this is a replay, so
 
 const pathOf = (input: unknown): unknown => (input as { path?: unknown } | undefined)?.path;
 
-/** The step marks outside text again. */
+/** Strips the <outside> tags, which the agent step adds again. */
 function replayed({ result, failed }: Recorded): ToolResult {
   const inner = /^<outside>\n([\s\S]*)\n<\/outside>$/.exec(result)?.[1];
   return { text: inner ?? result, untrusted: inner !== undefined, failed };
 }
 
-/** A connected service's tool, known only from the recording: its server is not asked. */
+/** A stub for a connected service's tool that is known only from the recording. Its server is never contacted. */
 const stubTool = ({ tool, input }: Recorded): Tool => ({
   name: tool,
   description: `A connected service. It was called with: ${clip(JSON.stringify(input ?? {}), 300)}`,
@@ -45,7 +45,7 @@ export function replayToolbox(real: Toolbox, { client, case: one }: Subject, mad
   const spent = new Set<Recorded>();
   const written = new Set<unknown>();
 
-  /** The same call made again gets the next result that it had, and after that the last. */
+  /** A repeated call gets the next recorded result, and the last one once they run out. */
   function take(matching: Recorded[]): Recorded | undefined {
     const next = matching.find((entry) => !spent.has(entry)) ?? matching.at(-1);
     if (next) spent.add(next);
@@ -74,7 +74,7 @@ export function replayToolbox(real: Toolbox, { client, case: one }: Subject, mad
       return tool.run(input, context);
     call.from = 'nowhere';
     if (call.acts) return { text: `${NO_RECORDING} Go on as if it had been.` };
-    // No model words a search the same way twice.
+    // A model rarely repeats a search query exactly, so any recorded search by this tool is used.
     const similar = typeof (input as { query?: unknown }).query === 'string' ? take(ofTool) : undefined;
     if (!similar) return { text: NO_RECORDING, failed: true };
     const result = replayed(similar);

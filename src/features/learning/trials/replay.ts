@@ -1,4 +1,4 @@
-// One case, answered once by the real agent step, on a scratch client.
+// Answers one case with the real agent step, on a scratch client.
 import fs from 'node:fs';
 import path from 'node:path';
 import { note } from '../../../core/agent/prompt-blocks.ts';
@@ -24,7 +24,7 @@ export interface Attempt {
   usd: number;
 }
 
-/** `model` is the real client's, and ends the replay by throwing anything but a `ModelError`. */
+/** `model` is the real client's. Any error from it other than a `ModelError` ends the replay. */
 export async function replay(
   { toolbox, log }: ClientContext,
   subject: Subject,

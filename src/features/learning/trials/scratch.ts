@@ -1,4 +1,4 @@
-// A throwaway client for one replay. Its databases are in memory and it has no secrets, so nothing done to it is kept.
+// The cases to replay, and the throwaway client that a replay runs on. It has in-memory databases and no secrets.
 import fs from 'node:fs';
 import path from 'node:path';
 import { erasures } from '../../../core/agent/erasures.ts';
@@ -16,9 +16,9 @@ export interface Subject {
   client: Client;
   case: Case;
   scope: Scope;
-  /** It came with the skill, so it is replayed without the client's files and memory. */
+  /** The case came with the skill, so it is replayed without the client's files and memory. */
   shipped: boolean;
-  /** How many erasures the client had made when the case was read. After one more, it may hold what is gone. */
+  /** The client's erasure count when the case was read. If the count has changed, the case may hold erased text. */
   erasures?: number;
 }
 
@@ -44,7 +44,7 @@ function addSkill(files: Files, { name, bundle }: Version): void {
   for (const file of bundle) if (!isCaseFile(file.path)) files.set(path.join(folder, file.path), file.bytes);
 }
 
-/** The files that shape an answer, but for memory, which changes too often to be part of a result's identity. */
+/** The files that affect an answer. Memory is left out, since it changes too often to be part of the cache key. */
 export function scratchFiles({ client, case: one, shipped }: Subject, version: Version): Files {
   const files: Files = new Map();
   const libraries = [client.library.parent, ...(shipped ? [] : [client.library])];
@@ -67,7 +67,7 @@ export function scratchFiles({ client, case: one, shipped }: Subject, version: V
   return files;
 }
 
-/** One at a time for each client: they share a folder, which the next one clears if a crash has left it. */
+/** Open one at a time per client: they share a folder, which each one clears first in case of an earlier crash. */
 export function openScratch({ client: real, scope, shipped }: Subject, files: Files): Client & { discard(): void } {
   const { clock } = real;
   const home = path.join(real.folder, SCRATCH_FOLDER);
@@ -128,7 +128,7 @@ export interface Subjects {
 function subjectsOf(client: Client, { cases, broken }: Reading, shipped: boolean): Subjects {
   const subjects = cases.map(({ file, case: one, audience }) => {
     const scope = { audience, clientFacing: one.client_facing ?? one.audience === 'shared' };
-    // A shipped case has no client, so nobody's DM either.
+    // A shipped case belongs to no client, so it is never private.
     if (shipped) return { client, file, case: one, shipped, scope: { ...scope, audience: 'shared' as const } };
     return { client, file, case: one, shipped, scope, erasures: erasures(client) };
   });

@@ -1,4 +1,4 @@
-// A candidate against the live version, case by case. The result goes on the card, and decides nothing.
+// A trial compares a candidate with the live version on each case. The result goes on the card, and a person decides.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { AdminApp } from '../../../core/clients/app.ts';
@@ -40,7 +40,7 @@ const ANTHROPIC = { url: 'anthropic', key: 'ANTHROPIC_API_KEY' };
 
 const serviceOf = (settings: CommonSettings, model: string) => providerOf(settings, model) ?? ANTHROPIC;
 
-/** A .env that cannot be read may hold one, and must not end another client's trial. */
+/** An unreadable .env counts as having a key, and must not fail another client's trial. */
 function hasOwnKey({ folder }: Client, name: string): boolean {
   try {
     return name in readVariables(path.join(folder, '.env'));
@@ -49,7 +49,10 @@ function hasOwnKey({ folder }: Client, name: string): boolean {
   }
 }
 
-/** Whether a client's replays go only to providers that `source` uses, and under none of the client's own keys. */
+/**
+ * Whether the client's replays use only providers that `source` uses, and none of the client's own keys. A candidate
+ * may hold its client's text until it is promoted, so a replay must not show it to anyone new.
+ */
 function usesSameProviders(client: Client, source: CommonSettings): boolean {
   const { settings } = client;
   const known = roleModels(source).map((model) => serviceOf(source, model).url);
@@ -62,7 +65,7 @@ function usesSameProviders(client: Client, source: CommonSettings): boolean {
 const MAX_CASES = 40;
 const SHOWN_CHARS = 700;
 
-/** The candidate's own client first. Each pays for its own cases, which go to no other client's provider. */
+/** The candidate's own client comes first. Each client pays for its own cases, and they go only to its own provider. */
 function collectCases(app: AdminApp, library: Library, candidate: Candidate, origin: Client, versions: Bundle[]) {
   const { name } = candidate;
   const sharing = [...app.settings.clients.values()].filter(
@@ -100,7 +103,7 @@ function saveLoss({ client, scope, shipped }: Subject, loss: Loss): CaseResult['
   return key;
 }
 
-/** A core module comes with whichever skill needs it. */
+/** A core module is loaded through whichever skill needs it, so loading any skill counts. */
 function wasLoaded({ name, bundle }: Version, { calls }: Attempt): boolean {
   const loaded = calls.flatMap(({ tool, input }) => (tool === 'load_skill' ? (input as { name: string }).name : []));
   if (name.startsWith('core/') || bundle.length === 0) return loaded.length > 0;
@@ -145,14 +148,14 @@ export async function tryCase(
   }
 }
 
-/** A judge that is also the author marks its own work. */
+/** The judge model, if it also wrote the candidate or the answers, and so grades its own work. */
 function sameModel({ author, checks }: Candidate, origin: Client, subjects: Subject[]): string | undefined {
   const writer = author === 'agent' ? (checks.writer ?? origin.settings.models.helper) : undefined;
   const judged = subjects.map(({ client }) => client.settings.models);
   return judged.find(({ judge, main }) => judge === writer || judge === main)?.judge;
 }
 
-/** The run that proposed it becomes its case only when it ends. */
+/** The run that proposed the candidate is saved as a case only when it ends, so the trial waits for it. */
 const stillProposing = (origin: Client, { name, at }: Candidate): boolean =>
   origin.clock.now() < at + HOUR && openRuns(origin).some(({ used }) => used.includes(`candidate:${name}`));
 
@@ -198,12 +201,12 @@ export async function runTrial(host: FeatureHost, library: Library, id: string, 
         },
       );
       evidence.results.push(result);
-      // A loss must stand in the way of a press from the moment that it is known.
+      // Save a loss at once, so that a press on Promote already gets the warning.
       if (result.verdict === 'loss') save();
     }
   } catch (error) {
     signal.throwIfAborted();
-    // Trying again unasked would leave the card saying "running" for as long as the cause lasts.
+    // An automatic retry would leave the card saying "running" for as long as the error lasts.
     log.error({ err: error, candidate: id }, 'a trial failed');
     evidence.cutShort = true;
   }

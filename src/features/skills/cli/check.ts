@@ -1,4 +1,4 @@
-// Skills in any folder, such as a checkout or another tool's library. It needs no home.
+// `steward skills check`, which works on any folder and needs no home, and the skill checks of `steward doctor`.
 import fs from 'node:fs';
 import path from 'node:path';
 import { type DoctorContext, type Invocation, print, printJson } from '../../../core/cli/command.ts';

@@ -1,3 +1,4 @@
+// `!skills` subcommands and button handlers for candidates.
 import { isOperator } from '../../../core/clients/roles.ts';
 import { setTimer } from '../../../core/store/timers.ts';
 import { UserError } from '../../../core/util/errors.ts';
@@ -32,7 +33,7 @@ import {
   wouldLeakInto,
 } from './context.ts';
 
-/** Posts the card here, or returns it as text where there are no buttons. */
+/** Posts the candidate's card, or returns it as text where there are no buttons. */
 export function showCandidate(context: SkillsContext, { library, candidate }: FoundCandidate): string | undefined {
   const { by, places, client } = context;
   const renewed = restageIfChanged(library, candidate, by, places);
@@ -46,7 +47,9 @@ export function showCandidate(context: SkillsContext, { library, candidate }: Fo
   return undefined;
 }
 
-/** Text with a header or a skill's sections is the new skill. Anything else is an instruction. */
+/**
+ * Text with a header or a skill's sections replaces the skill. Any other text is an instruction to the helper model.
+ */
 async function editedBundle(
   context: SkillsContext,
   { library, candidate }: FoundCandidate,
@@ -84,7 +87,7 @@ async function edit(context: SkillsContext, found: FoundCandidate, written: stri
 
 const trialMessagesOf = ({ library }: FoundCandidate) => skillMessages[library.settings.language].trial;
 
-/** Returns the losses that stand in its way. */
+/** Returns the number of lost cases that blocked the promotion, or 0 if it was promoted. */
 function tryToPromote(
   context: SkillsContext,
   { library, candidate }: FoundCandidate,
@@ -113,7 +116,6 @@ function promoteByCommand(context: SkillsContext, found: FoundCandidate, rest: s
   return lost ? trialMessagesOf(found).secondCommand(lost, shortId(found.candidate)) : undefined;
 }
 
-/** A press on a card, whose subject is `verdict:id`. */
 export const pressCandidate = (context: SkillsContext, subject: string, input?: string) =>
   withSyncedLibraries(context.libraries, () => pressCard(context, subject, input));
 
@@ -133,7 +135,7 @@ async function pressCard(context: SkillsContext, subject: string, input = ''): P
   return lost ? trialMessagesOf(found).secondPress(lost) : undefined;
 }
 
-/** By its name alone, a person could promote a candidate that took the place of the one that they read. */
+/** Promoting by name could pick a candidate that has replaced the one that the person read. */
 function requireSameCard(context: SkillsContext, { library, candidate }: FoundCandidate): void {
   const events = visibleEvents(context, library, candidate.name);
   const before = events[events.findIndex(({ action }) => action === 'staged') + 1];

@@ -27,13 +27,13 @@ export interface SkillsContext extends ClientContext {
   /** Where new cards go. With none, as in the CLI, a candidate is described in the reply. */
   places: ChatTarget[];
   conversation?: Conversation;
-  /** The chat event's key. A command runs again after a crash. */
+  /** The chat event's key, to make a command idempotent when it runs again after a crash. */
   key?: string;
   /** Where the CLI was run, for local paths. A chat has none. */
   cwd?: string;
 }
 
-/** Returns Markdown, or nothing if a card says it all. A `UserError` becomes the reply. */
+/** Returns the reply in Markdown, or nothing if it posted a card instead. A `UserError` becomes the reply. */
 export type Subcommand = (context: SkillsContext, args: string) => string | undefined | Promise<string | undefined>;
 
 declare module '../../../core/feature.ts' {
@@ -59,16 +59,15 @@ export const marksOf = (marks: Optional[]): string =>
 /** False in the CLI without `--client`. */
 export const hasClientLibrary = ({ libraries }: SkillsContext): boolean => libraries.some(({ parent }) => parent);
 
-/** On a worker, the command is passed to the gateway and run there. */
+/** Thrown on a worker for a change to the shared library. The command is then forwarded to the gateway. */
 export class GatewayOnly extends UserError {}
 
-/** Comes before every change to a library. */
+/** Call this before every change to a library. */
 export function requireWritable(context: SkillsContext, library: Library): void {
   requireRole(context, library);
   if (library.copy) throw new GatewayOnly(shardMessages[library.settings.language].gatewaysToDo);
 }
 
-/** Roles are read as they are now. */
 function requireRole(context: SkillsContext, library: Library): void {
   const { client, by, libraries } = context;
   const verdict = mayChange(client, by.id, library, (libraries[0] ?? client).settings.language);
@@ -79,7 +78,7 @@ export const wouldLeakInto = ({ client }: SkillsContext, library: Library, text:
   !library.parent &&
   (client.namesAnotherClient(text) || [client.settings.name, client.id].some((name) => hasPhrase(text, name)));
 
-/** A person's reason, for the audit log. */
+/** Returns a person's reason for the audit log. Throws if it holds a secret, or names a client in the shared log. */
 export function checkReason(context: SkillsContext, library: Library, why: string): string | undefined {
   if (holdsSecret(why)) throw new UserError(memoryMessages[library.settings.language].secret);
   if (wouldLeakInto(context, library, why)) throw new UserError(messagesOf(context).whyLeaks);
@@ -92,7 +91,7 @@ export const ownerOf = (context: SkillsContext) =>
 
 export const visibleSkills = (context: SkillsContext) => activeSkills(ownerOf(context));
 
-/** The library in which a skill is live, or else once was, and its name in that ledger. `live: false` looks the other way round. */
+/** A skill's library and ledger name. Prefers the library where it is live, or with `live` false, where it is not. */
 export function locate(context: SkillsContext, written: string, live = true): { library: Library; name: string } {
   const name = named(visibleSkills(context), written)?.folderName ?? written;
   const known = context.libraries.filter((library) => recordOf(library, name));
@@ -128,7 +127,7 @@ export const allCandidates = (context: SkillsContext): FoundCandidate[] =>
 export function visibleEvents(context: SkillsContext, library: Library, name?: string): SkillEvent[] {
   const { client, channel } = viewerOf(context);
   const shown = new Set(visibleCandidates(context, library, everyCandidate(library)).map(({ hash }) => hash));
-  // A proposal that was already covered made no candidate, so its origin is unknown.
+  // A proposal that an existing skill covered has no candidate, so its audience is unknown.
   const seesCovered = library.parent ? mayDecide(client, channel) : isOperator(client, channel);
   return eventsOf(library, name).filter(({ action, hash }) =>
     action === 'covered' ? seesCovered : !ABOUT_CANDIDATES.includes(action) || shown.has(hash ?? ''),

@@ -1,4 +1,4 @@
-// Exports the version that a candidate's card shows, and decides nothing.
+// `!skills patch` exports the version that a candidate's card shows. The candidate stays in staging.
 
 import { enqueueMessage } from '../../../core/store/outbox.ts';
 import { UserError } from '../../../core/util/errors.ts';

@@ -1,4 +1,4 @@
-// Skills from elsewhere: search, install and update. Whatever they fetch lands in staging.
+// `!skills hub`, `install` and `update`. Whatever they fetch goes to staging for review.
 
 import fs from 'node:fs';
 import type { Library } from '../../../core/clients/client.ts';
@@ -34,7 +34,7 @@ const messagesOf = (context: SkillsContext) => hubMessages[settingsOf(context).l
 const byOperator = ({ client, by }: SkillsContext) => isOperator(client, by.id);
 const shown = (written: string) => escapeMarkdown(visible(withoutCredentials(written)));
 
-/** Any failure comes back as a `UserError` that names the source. */
+/** Opens a source for `use`. Any failure becomes a `UserError` that names the source. */
 async function readSource<T>(
   context: SkillsContext,
   written: string,
@@ -125,7 +125,9 @@ function sourceAndName(args: string, base: string): [source: string, name?: stri
   return source && !exists ? [source, name] : [args];
 }
 
-/** The first source that has it. If one before it fails, nobody knows that this is the one meant, so that is said. */
+/**
+ * Fetches from the first source that has the skill. Earlier sources that failed are reported, as they may have it too.
+ */
 async function fromSources(
   context: SkillsContext,
   name: string,
@@ -240,7 +242,7 @@ export const update: Subcommand = async (context, args) => {
     }
   }
   const report = paragraphs([...results, ...failures]) || messages.nothingInstalled;
-  // So that a script sees it fail.
+  // Throwing gives the CLI a non-zero exit status.
   if (failures.length) throw new UserError(report);
   return report;
 };

@@ -1,4 +1,5 @@
-// Loaded on first use, which also takes the work out of the transaction that a command starts in.
+// The `!skills` command, and the buttons on a candidate's card, whose subject is `verdict:id`. Their handlers load on
+// first use, which also moves the work out of the transaction that a command starts in.
 
 import type { PersonEvent } from '../../../core/chat/events.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
@@ -15,7 +16,7 @@ import { openCandidates } from '../staging.ts';
 import { GatewayOnly, type SkillsContext } from './context.ts';
 
 const forwardToGateway = (client: Client, event: PersonEvent) => (error: unknown) => {
-  // The gateway could not answer at this home's terminal.
+  // The gateway cannot reply to this worker's terminal.
   if (!(error instanceof GatewayOnly) || event.place.channel === TERMINAL) throw error;
   client.library.parent.copy?.forward({ kind: 'order', client: client.id, event });
   return undefined;
@@ -56,7 +57,7 @@ export const skillsCommand: Command = {
   },
 };
 
-/** Carries out a press on a card about skills. */
+/** Runs the handler of a button on a card about skills. */
 export function withSkillsContext(
   press: ClientPress,
   work: (context: SkillsContext) => Promise<Reply>,

@@ -1,3 +1,4 @@
+// `!skills` subcommands for live skills: history, diff, at, verify, rollback, archive, restore and pin.
 import type { Library } from '../../../core/clients/client.ts';
 import { instantOf } from '../../../core/search/dates.ts';
 import { findSeen, firstTime } from '../../../core/store/state.ts';
@@ -43,7 +44,9 @@ const history: Subcommand = (context, name) => {
   return bullets(lines) || messagesOf(context).noHistory;
 };
 
-/** A candidate against what is live; two versions; one against the live one; or else the latest change. */
+/**
+ * Compares a candidate with the live version, two versions, or one with the live one. By default, the latest change.
+ */
 const diff: Subcommand = (context, args) => {
   const messages = messagesOf(context);
   const [written = '', from, to] = tokens(args);
@@ -65,7 +68,7 @@ const diff: Subcommand = (context, args) => {
   return shown(bundleDiff(versionOf(library, before ?? null), versionOf(library, after ?? null)));
 };
 
-/** A bare day means its end. */
+/** A date without a time means the end of that day. */
 function parseTime(context: SkillsContext, written: string, timezone: string): number {
   const [, day, time] = /^(\d{4}-\d\d-\d\d)(?:T(\d\d:\d\d))?$/.exec(written) ?? [];
   const wall = Date.parse(`${day}T${time ?? '00:00'}:00Z`);
@@ -86,7 +89,7 @@ const at: Subcommand = (context, args) => {
   return bullets(lines) || noHistory;
 };
 
-/** It only reads, and fails if any file differs, so that a script can act on it. */
+/** Changes nothing, and fails if any file differs from the ledger, so that a script can act on it. */
 const verify: Subcommand = (context) => {
   const messages = messagesOf(context);
   const faults = context.libraries.flatMap((library) =>
@@ -119,7 +122,7 @@ export const versionCommands: Record<string, Subcommand> = {
   rollback: onSkill((context, library, name, rest) => {
     const [first, after] = firstWord(rest);
     const [version, why] = /^[0-9a-f]{4,64}$/.test(first) ? [first, after] : [undefined, rest];
-    // Run again after a crash, it would go back one version more.
+    // Without this key, running again after a crash would roll back one version more.
     const key = context.key && `rollback:${context.key}`;
     if (key && findSeen(library.store, key)) return undefined;
     const once = () => key && firstTime(library.store, key);

@@ -1,4 +1,4 @@
-// Archives are read in memory. Nothing is unpacked to disk, so a refusal leaves nothing behind.
+// Downloads and reads zip and tar archives in memory. Nothing is unpacked to disk, so a refusal leaves nothing behind.
 import fs from 'node:fs';
 import { unescape as decodeLeniently } from 'node:querystring';
 import { buffer } from 'node:stream/consumers';
@@ -31,7 +31,7 @@ const MAX_TAR = MAX_UNPACKED + MAX_ENTRIES * 2048;
 
 async function readZip(bytes: Buffer, admit: Admit, messages: HubMessages): Promise<void> {
   const { default: yauzl } = await import('yauzl');
-  // It stops an entry that unpacks to more than it declared.
+  // `validateEntrySizes` stops an entry that unpacks to more than it declared.
   const zip = await yauzl.fromBufferPromise(bytes, { decodeStrings: false, validateEntrySizes: true });
   for await (const entry of zip.eachEntry()) {
     const { generalPurposeBitFlag: flags, fileNameRaw, extraFields, uncompressedSize: size } = entry;

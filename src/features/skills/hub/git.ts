@@ -17,7 +17,7 @@ const INHERITED = /^(PATH|HOME|SSH_AUTH_SOCK|SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO)
 
 function environment({ address, transport }: Source, scratch: string): NodeJS.ProcessEnv {
   const config = Object.entries({
-    // Here and not among the arguments, where it could pass for an option and other users could read a token.
+    // Not an argument, where it could be taken for an option and other users could read a token in it.
     'remote.origin.url': address,
     'core.hooksPath': os.devNull,
     'fetch.unpackLimit': '1',
@@ -54,7 +54,7 @@ const gitIn =
   (scratch: string, source: Source, messages: HubMessages) =>
   (args: string[], input = ''): Promise<Buffer> =>
     new Promise((resolve, reject) => {
-      // In a group of its own, so that its helpers end with it and none can reach a terminal.
+      // Its own process group, so that git's helpers are killed with it and none can reach a terminal.
       const child = spawn('git', args, { cwd: scratch, env: environment(source, scratch), detached: true });
       const output: Buffer[] = [];
       let [size, stderr, stopped] = [0, '', ''];
@@ -63,7 +63,7 @@ const gitIn =
         try {
           if (child.pid) process.kill(-child.pid, 'SIGKILL');
         } catch {
-          // It has ended already.
+          // The process has already ended.
         }
       };
       const deadline = setTimeout(() => stop(messages.timedOut(FETCH_SECONDS)), FETCH_SECONDS * 1000);
@@ -85,7 +85,7 @@ const gitIn =
         if (code === 0 && !stopped) resolve(Buffer.concat(output));
         else reject(new UserError(stopped || messages.failed(scrub(stderr, source))));
       });
-      // Its exit code says why it stopped reading.
+      // A write error is ignored, since git's exit code gives the cause.
       child.stdin.on('error', () => {}).end(input);
     });
 
@@ -99,7 +99,7 @@ export async function readRepository(source: Source, scratch: string, messages: 
   try {
     await git([...fetch, '--depth=1', '--', 'origin', ref]);
   } catch (error) {
-    // A server does not know a commit by the start of its hash, so that takes the history.
+    // A server cannot fetch by an abbreviated hash, so fetch the whole history and resolve it here.
     if (!/^[0-9a-f]{7,40}$/.test(ref)) throw error;
     await git([...fetch, '--', 'origin', '+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*']);
     revision = ref;

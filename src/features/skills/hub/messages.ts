@@ -1,7 +1,7 @@
 import { defineMessages } from '../../../core/messages/language.ts';
 import { clip, escapeMarkdown, visible } from '../../../core/util/text.ts';
 
-/** Names and messages come from strangers' files and servers. */
+/** Escapes names and error text, which come from third parties' files and servers. */
 const q = (text: string): string => escapeMarkdown(visible(clip(text, 300)));
 
 export const hubMessages = defineMessages(

@@ -1,4 +1,4 @@
-// The skills that a source holds. One that cannot be taken is refused alone.
+// Lists the skills that a source offers. One that cannot be installed does not affect the others.
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
@@ -101,7 +101,7 @@ function explain(error: unknown, source: Source, messages: HubMessages): never {
 
 const isWanted = (entry: Entry): boolean => !entry.path.split('/').some((part) => IGNORED_FILES.test(part));
 
-/** Fetches the source for as long as `use` runs. Whatever is wrong with it is a `UserError`. */
+/** Fetches the source, and keeps it for as long as `use` runs. Any problem with the source is a `UserError`. */
 export async function withShelf<T>(
   source: Source,
   messages: HubMessages,

@@ -1,4 +1,4 @@
-// From a fetched skill to a candidate. A person asked for it, so what the checks find is a warning and not a refusal.
+// Checks a fetched skill before it is staged. A person asked for it, so findings are warnings and not refusals.
 
 import type { Library } from '../../../core/clients/client.ts';
 import { visible } from '../../../core/util/text.ts';
@@ -19,7 +19,7 @@ export interface Origin {
   arrived: string | null;
 }
 
-/** Where a live skill came from. An edit by hand takes the source off its record, so this reads its history. */
+/** Where a live skill was installed from. A manual edit clears the source in its record, so this reads its history. */
 export function originOf(library: Library, name: string): Origin | undefined {
   if (!recordOf(library, name)?.hash) return undefined;
   const event = liveVersions(library, name).find(({ source }) => source);

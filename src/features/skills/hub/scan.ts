@@ -1,4 +1,4 @@
-// Patterns that tell a reviewer where to look. Finding nothing proves nothing.
+// Scans a skill for risky patterns, to show a reviewer where to look. A clean scan does not mean that it is safe.
 
 import { decodeText } from '../../../core/util/encoding.ts';
 import { redact } from '../../../core/util/secrets.ts';
@@ -7,7 +7,7 @@ import type { HubMessages } from './messages.ts';
 
 type Risk = keyof HubMessages['found'];
 
-// Every gap is bounded, since the text is a stranger's and can be megabytes on one line.
+// Every repetition is bounded, since the text is untrusted and can have megabytes on one line.
 const PATTERNS: [Risk, RegExp][] = [
   [
     'shell',

@@ -1,4 +1,4 @@
-// What someone wrote as a source, split into what may be kept and shown, and what is only for fetching.
+// Parses a skill source, and separates the part that may be stored and shown from its credentials.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -12,7 +12,7 @@ export interface Source {
   transport: 'file' | 'https' | 'http' | 'ssh';
   /** An absolute path, or a URL without its credentials and query. */
   location: string;
-  /** With them. Never stored or shown. */
+  /** The full address, with credentials. Never stored or shown. */
   address: string;
   ref?: string;
 }
@@ -28,11 +28,11 @@ export const looksLikeSource = (written: string): boolean => /[/\\:#]|^[.~]/.tes
 export const isSecure = ({ protocol, hostname }: URL): boolean =>
   protocol === 'https:' || (protocol === 'http:' && ['127.0.0.1', 'localhost', '[::1]'].includes(hostname));
 
-/** Any text, fit to show: no URL in it keeps a login or a query. */
+/** Removes logins and queries from the URLs in a text, and redacts secrets. */
 export const withoutCredentials = (text: string): string =>
   redact(text.replace(/(:\/\/)\S*@/g, '$1').replace(/(:\/\/[^\s?]*)\?[^\s#'"]*/g, '$1'));
 
-/** What git or a server said about a source, which may quote a credential on its own. */
+/** Cleans output from git or a server, which may quote the credential outside any URL. */
 export function scrub(text: string, { address }: Source): string {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   const secret = url?.password || (url?.protocol === 'ssh:' ? '' : url?.username);

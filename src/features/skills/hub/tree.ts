@@ -1,4 +1,4 @@
-// A source's files, whichever way they came, and the rules for their names.
+// The list of a source's files, the rules for their names, and the reader for a plain folder.
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { UserError } from '../../../core/util/errors.ts';
@@ -34,7 +34,7 @@ export function requireSafePath(path: string, messages: HubMessages): void {
     throw new UserError(messages.unsafePath(path));
 }
 
-/** Names that some file systems take for one would overwrite each other, so the card would not show what lands. */
+/** Refuses names that some file systems treat as the same, since the card would then not show what is installed. */
 export function requireDistinct(entries: Entry[], messages: HubMessages): void {
   const seen = new Map<string, { name: string; isFile: boolean }>();
   for (const { path } of entries) {
