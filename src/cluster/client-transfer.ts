@@ -4,10 +4,9 @@ import path from 'node:path';
 import type { ClientRegistry } from '../core/clients/registry.ts';
 import { ID_FILE } from '../core/clients/stable-ids.ts';
 import { holdsFor } from '../core/ingress/held-events.ts';
-import { getState, setState } from '../core/store/state.ts';
+import { getState, setState, statesUnder } from '../core/store/state.ts';
 import { listFolder, syncFolder } from '../core/util/files.ts';
 import { exportClient, unpackClient } from '../features/backup/index.ts';
-import { statesUnder } from './config-copy.ts';
 
 interface Step {
   client: string;
@@ -17,13 +16,13 @@ interface Step {
 export interface ClientTransfer {
   /** The archive's size, or null while work is in hand. */
   pack(input: Step): Promise<number | null>;
-  read(input: Step & { offset: number }): string;
-  write(input: Step & { offset: number; base64: string }): void;
+  read(input: Step & { offset: number }): Promise<string>;
+  write(input: Step & { offset: number; base64: string }): Promise<void>;
   unpack(input: Step): Promise<void>;
 }
 
 const CHUNK = 2 ** 20;
-export const TRANSIT = '.moving';
+const TRANSIT = '.moving';
 
 /** Set while this home's copy of a client is not the one that counts: it was sent on, or has arrived and is not yet ours. */
 const spareKey = (client: string) => `spare:${client}`;
@@ -48,8 +47,10 @@ export function claimCopy({ install }: ClientRegistry, client: string): void {
 
 const archiveOf = (home: string, { move }: Step) => path.join(home, TRANSIT, `${move.replace(/\W/g, '')}.tar.gz`);
 
+const removeTransit = (home: string) => fs.rmSync(path.join(home, TRANSIT), { recursive: true, force: true });
+
 export function discardArchive({ home }: ClientRegistry, step: Step): void {
-  if (fs.existsSync(archiveOf(home, step))) fs.rmSync(path.join(home, TRANSIT), { recursive: true, force: true });
+  if (fs.existsSync(archiveOf(home, step))) removeTransit(home);
 }
 
 /** On the gateway, at a start: a kill may have come between a move's switch and the clearing up. */
@@ -59,7 +60,7 @@ export function settleCopies(registry: ClientRegistry): void {
     if (registry.placement.owns(client)) claimCopy(registry, client);
     else retireCopy(registry, { client, move });
   }
-  fs.rmSync(path.join(registry.home, TRANSIT), { recursive: true, force: true });
+  removeTransit(registry.home);
 }
 
 export function retireCopy(registry: ClientRegistry, { client, move }: Step): void {
@@ -67,7 +68,7 @@ export function retireCopy(registry: ClientRegistry, { client, move }: Step): vo
   discardArchive(registry, { client, move });
   if (placement.owns(client) || getState(install, spareKey(client)) !== move) return;
   clearData(registry, client);
-  fs.rmSync(path.join(home, TRANSIT), { recursive: true, force: true });
+  removeTransit(home);
   setState(install, spareKey(client), undefined);
 }
 
@@ -76,7 +77,7 @@ export function clientTransfer(registry: ClientRegistry, busyWith: (client: stri
   const transit = path.join(home, TRANSIT);
   const fileOf = (step: Step) => archiveOf(home, step);
   const clearTransit = () => {
-    fs.rmSync(transit, { recursive: true, force: true });
+    removeTransit(home);
     fs.mkdirSync(transit, { mode: 0o700 });
   };
   const requireUnowned = ({ client }: Step) => {
@@ -94,7 +95,7 @@ export function clientTransfer(registry: ClientRegistry, busyWith: (client: stri
       setState(install, spareKey(step.client), step.move);
       return fs.statSync(fileOf(step)).size;
     },
-    read(step) {
+    async read(step) {
       const [file, bytes] = [fs.openSync(fileOf(step), 'r'), Buffer.alloc(CHUNK)];
       try {
         return bytes.subarray(0, fs.readSync(file, bytes, 0, CHUNK, step.offset)).toString('base64');
@@ -102,7 +103,7 @@ export function clientTransfer(registry: ClientRegistry, busyWith: (client: stri
         fs.closeSync(file);
       }
     },
-    write(step) {
+    async write(step) {
       if (!fs.existsSync(fileOf(step))) clearTransit();
       const file = fs.openSync(fileOf(step), fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
       try {
@@ -125,7 +126,7 @@ export function clientTransfer(registry: ClientRegistry, busyWith: (client: stri
       for (const name of dataIn(arrived)) fs.renameSync(path.join(arrived, name), path.join(folder, name));
       syncFolder(folder);
       registry.due.set(client, 0);
-      fs.rmSync(transit, { recursive: true, force: true });
+      removeTransit(home);
     },
   };
 }

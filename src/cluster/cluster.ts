@@ -8,7 +8,7 @@ import { UserError } from '../core/util/errors.ts';
 import { listFolder, packageVersion, writeAtomically } from '../core/util/files.ts';
 import type { Health } from '../core/util/health.ts';
 import type { GatewaySide } from './gateway-side.ts';
-import type { SideOptions } from './side.ts';
+import type { SideOptions } from './protocol.ts';
 import type { WorkerSide } from './worker-side.ts';
 
 /** Makes an empty home a worker's. It gets its clients and skills from the gateway, not from the package. */
@@ -30,18 +30,16 @@ export function claimShard(home: string, shard: string, language: Language): voi
 export class Cluster {
   gateway: GatewaySide | undefined;
   worker: WorkerSide | undefined;
-  readonly #options: Omit<SideOptions, 'url' | 'cluster' | 'version'>;
   #opening: Promise<void> | undefined;
   #closed = false;
 
-  constructor(options: Omit<SideOptions, 'url' | 'cluster' | 'version'>) {
+  constructor(private readonly options: Omit<SideOptions, 'url' | 'cluster' | 'version'>) {
     const { placement, env, settings } = options.registry;
     if (placement.isWorker && !env.REDIS_URL) throw new UserError(shardMessages[settings.install.language].needsRedis);
-    this.#options = options;
   }
 
   get #wanted(): boolean {
-    const { placement, settings } = this.#options.registry;
+    const { placement, settings } = this.options.registry;
     return (
       placement.isWorker || placement.inUse().length > 0 || [...settings.clients.values()].some(({ shard }) => shard)
     );
@@ -49,7 +47,7 @@ export class Cluster {
 
   /** Call it every second. */
   async tick(): Promise<void> {
-    const { env, placement } = this.#options.registry;
+    const { env, placement } = this.options.registry;
     // A worker that gave up its last client may not have been told to delete its copy.
     if (!this.#opening && env.REDIS_URL && (this.#wanted || placement.hasUnsent))
       this.#opening = this.#open(env.REDIS_URL);
@@ -70,8 +68,8 @@ export class Cluster {
   }
 
   async #open(url: string): Promise<void> {
-    const { env, placement } = this.#options.registry;
-    const options = { ...this.#options, url, cluster: env.STEWARD_CLUSTER || 'steward', version: packageVersion() };
+    const { env, placement } = this.options.registry;
+    const options = { ...this.options, url, cluster: env.STEWARD_CLUSTER || 'steward', version: packageVersion() };
     if (placement.isWorker) this.worker = new (await import('./worker-side.ts')).WorkerSide(options);
     else this.gateway = new (await import('./gateway-side.ts')).GatewaySide(options);
   }

@@ -1,13 +1,11 @@
 // Only the gateway writes configuration. A worker holds a copy, and sends back the edits that people approve there.
 import fs from 'node:fs';
 import path from 'node:path';
-import { like } from 'drizzle-orm';
 import type { ClientRegistry } from '../core/clients/registry.ts';
 import { ID_FILE, readStableId, writeStableId } from '../core/clients/stable-ids.ts';
-import { state } from '../core/store/common-schema.ts';
 import type { Store } from '../core/store/database.ts';
 import { type ForGateway, GATEWAY } from '../core/store/shard-schema.ts';
-import { getState, setState } from '../core/store/state.ts';
+import { getState, setState, statesUnder } from '../core/store/state.ts';
 import { listFolder, readText, writeAtomically } from '../core/util/files.ts';
 import { newId } from '../core/util/ids.ts';
 
@@ -38,15 +36,6 @@ function sharedTexts(home: string): Texts {
       return text === undefined ? [] : [[file, text]];
     }),
   );
-}
-
-export function statesUnder({ db }: Store, prefix: string): Texts {
-  const rows = db
-    .select()
-    .from(state)
-    .where(like(state.key, `${prefix}%`))
-    .all();
-  return Object.fromEntries(rows.map(({ key, value }) => [key, value]));
 }
 
 export const switchesOf = (install: Store): Texts => statesUnder(install, 'install:');

@@ -1,10 +1,10 @@
 // What the gateway does with a message from a worker's spool.
 
 import type { ClientRegistry } from '../core/clients/registry.ts';
-import { operatorPlaces } from '../core/clients/roles.ts';
 import { admit } from '../core/ingress/admit.ts';
 import { shardMessages } from '../core/messages/shards.ts';
-import { enqueueMessage, postCard } from '../core/store/outbox.ts';
+import { tellOperators } from '../core/runtime/notify-operators.ts';
+import { postCard } from '../core/store/outbox.ts';
 import type { ForGateway } from '../core/store/shard-schema.ts';
 import { findSeen, firstTime, getState, setState } from '../core/store/state.ts';
 import { UserError } from '../core/util/errors.ts';
@@ -38,9 +38,7 @@ function act(registry: ClientRegistry, shard: string, message: ForGateway): void
     const text = message.path.startsWith('people/')
       ? title
       : `${title}\n\n${fenced(clip(message.after ?? '', 20_000))}`;
-    install.commit(() => {
-      for (const place of operatorPlaces(settings.install)) enqueueMessage(install, place, text);
-    });
+    tellOperators(registry, text);
   }
 }
 

@@ -1,13 +1,12 @@
 // The gateway's end of the link: it knows its workers, carries the spool to them, and moves clients.
 
-import { eq } from 'drizzle-orm';
 import { capsOf, installAccount, isSpent, NEAR } from '../core/budget/caps.ts';
-import { tellOperators } from '../core/budget/notice.ts';
-import { operatorPlaces } from '../core/clients/roles.ts';
+import { tellOperators as reportCap } from '../core/budget/notice.ts';
 import { shardMessages } from '../core/messages/shards.ts';
 import { type Link, openLink } from '../core/queue/link.ts';
-import { enqueueMessage } from '../core/store/outbox.ts';
-import { GATEWAY, shards } from '../core/store/shard-schema.ts';
+import { tellOperators } from '../core/runtime/notify-operators.ts';
+import { finder, updater, upserter } from '../core/store/prepared.ts';
+import { allShards, GATEWAY, shards } from '../core/store/shard-schema.ts';
 import { firstTimeIn, getState, setState } from '../core/store/state.ts';
 import { DAY, MINUTE, SECOND, sleep } from '../core/util/clock.ts';
 import type { Health } from '../core/util/health.ts';
@@ -25,17 +24,20 @@ import {
   type OfWorker,
   packHttp,
   type Sender,
+  type SideOptions,
   type Stamps,
 } from './protocol.ts';
 import { type Reached, Rebalancer } from './rebalancer.ts';
 import { Relay } from './relay.ts';
-import type { Side, SideOptions } from './side.ts';
 
 const SILENT_AFTER = 10 * SECOND;
 const ARCHIVE_PATIENCE = 30 * MINUTE;
 
-export class GatewaySide implements Side {
-  readonly #options: SideOptions;
+const shardByName = finder(shards, 'name');
+const saveShard = upserter(shards, shards.name);
+const updateShard = updater(shards, shards.name);
+
+export class GatewaySide {
   readonly #link: Link;
   readonly #relay: Relay;
   readonly #rebalancer: Rebalancer;
@@ -48,25 +50,14 @@ export class GatewaySide implements Side {
   readonly #closing = new AbortController();
   #config: { of: unknown[]; stamp: string; copy: ConfigCopy } | undefined;
 
-  constructor(options: SideOptions) {
+  constructor(private readonly options: SideOptions) {
     const { registry, log, gateway, busyWith } = options;
-    this.#options = options;
-    this.#startedAt = registry.clock.now();
-    this.#leaseHolders = new Set(
-      registry.install.db
-        .select()
-        .from(shards)
-        .all()
-        .map(({ name }) => name),
-    );
+    const { clock } = registry;
+    this.#startedAt = clock.now();
+    this.#leaseHolders = new Set(allShards(registry.install).map(({ name }) => name));
     settleCopies(registry);
     this.#transfer = clientTransfer(registry, busyWith);
-    this.#link = openLink({
-      ...options,
-      address: GATEWAY_ADDRESS,
-      answer: answering(this.#answers()),
-      clock: registry.clock,
-    });
+    this.#link = openLink({ ...options, address: GATEWAY_ADDRESS, answer: answering(this.#answers()), clock });
     this.#relay = new Relay(registry.install, (shard, batch) =>
       this.#ask(shard)('post', { stamps: this.#stamps(), batch }),
     );
@@ -91,7 +82,7 @@ export class GatewaySide implements Side {
   }
 
   #markLostLeases(): void {
-    const { registry, log } = this.#options;
+    const { registry, log } = this.options;
     if (registry.clock.now() - this.#startedAt < SILENT_AFTER) return;
     try {
       for (const shard of [...this.#leaseHolders].filter((one) => !this.#isUp(one))) {
@@ -104,7 +95,7 @@ export class GatewaySide implements Side {
   }
 
   #forward(): void {
-    const { registry, gateway, log } = this.#options;
+    const { registry, gateway, log } = this.options;
     try {
       registry.placement.forwardAfterMoves((message) => gateway.takeOver(message));
     } catch (error) {
@@ -118,7 +109,7 @@ export class GatewaySide implements Side {
   }
 
   health(): Health {
-    const { placement, settings } = this.#options.registry;
+    const { placement, settings } = this.options.registry;
     const wanted = new Set([
       ...placement.inUse(),
       ...[...settings.clients.values()].flatMap(({ shard }) => shard ?? []),
@@ -146,10 +137,9 @@ export class GatewaySide implements Side {
   }
 
   #isUp = (shard: string): boolean =>
-    this.#options.registry.clock.now() - (this.#heardAt.get(shard) ?? Number.NEGATIVE_INFINITY) < SILENT_AFTER;
+    this.options.registry.clock.now() - (this.#heardAt.get(shard) ?? Number.NEGATIVE_INFINITY) < SILENT_AFTER;
 
-  #known = (shard: string) =>
-    this.#options.registry.install.db.select().from(shards).where(eq(shards.name, shard)).get();
+  #known = (name: string) => shardByName(this.options.registry.install, { name });
 
   #ask = (shard: string) => asking<OfWorker>(this.#link, this.#known(shard)?.home ?? '');
 
@@ -160,14 +150,10 @@ export class GatewaySide implements Side {
 
   /** It is made afresh when the settings, a switch or a placement change, and every two seconds for the other files. */
   #configNow() {
-    const { registry } = this.#options;
+    const { registry } = this.options;
     const { settings, placement, install, clock } = registry;
-    const of = [
-      settings,
-      placement.version,
-      JSON.stringify(switchesOf(install)),
-      Math.floor(clock.now() / (2 * SECOND)),
-    ];
+    const period = Math.floor(clock.now() / (2 * SECOND));
+    const of = [settings, placement.version, JSON.stringify(switchesOf(install)), period];
     if (!this.#config || of.some((one, index) => one !== this.#config?.of[index])) {
       const copy = configCopy(registry);
       this.#config = { of, copy, stamp: sha256(JSON.stringify(copy)) };
@@ -175,25 +161,23 @@ export class GatewaySide implements Side {
     return this.#config;
   }
 
-  #stamps = (): Stamps => ({ config: this.#configNow().stamp, library: ledgerStamp(this.#options.registry.library) });
+  #stamps = (): Stamps => ({ config: this.#configNow().stamp, library: ledgerStamp(this.options.registry.library) });
 
   /** A worker sends its own replies, so without a platform's tokens it would pay for answers that nobody gets. */
   #requirePlatforms({ shard, platforms }: Sender): void {
-    const { install, settings } = this.#options.registry;
-    const missing = this.#options.platforms.filter((platform) => !platforms.includes(platform));
+    const { registry, platforms: needed } = this.options;
+    const { install, settings } = registry;
+    const missing = needed.filter((platform) => !platforms.includes(platform));
     if (missing.length === 0) return;
     const tokens = missing.map((platform) => `${platform.toUpperCase()}_*`).join(', ');
     const notice = shardMessages[settings.install.language].lacksTokens(shard, tokens);
-    install.commit(() => {
-      if (firstTimeIn(install, `lacks-tokens:${shard}`, DAY))
-        for (const place of operatorPlaces(settings.install)) enqueueMessage(install, place, notice);
-    });
+    install.commit(() => firstTimeIn(install, `lacks-tokens:${shard}`, DAY) && tellOperators(registry, notice));
     throw new Error(notice);
   }
 
   #requireKnown(sender: Sender): void {
     const { shard, home, version } = sender;
-    const { registry, version: ours } = this.#options;
+    const { registry, version: ours } = this.options;
     if (version !== ours) throw new Error(`The gateway runs Steward ${ours}, and this worker ${version}.`);
     this.#requirePlatforms(sender);
     const known = this.#known(shard);
@@ -202,12 +186,11 @@ export class GatewaySide implements Side {
       throw new Error(
         `Another home is the shard ${shard}. Start that home, restore its backup here, or choose another name.`,
       );
-    const row = { name: shard, home, scheduled: [] };
-    registry.install.db.insert(shards).values(row).onConflictDoUpdate({ target: shards.name, set: row }).run();
+    saveShard(registry.install, { name: shard, home, scheduled: [] });
   }
 
   #answers(): OfGateway {
-    const { registry, log } = this.#options;
+    const { registry, log } = this.options;
     const { install, clock } = registry;
     const from =
       <Input extends Sender, Result>(answer: (input: Input) => Result) =>
@@ -223,8 +206,8 @@ export class GatewaySide implements Side {
         if (archiving) this.#archivingAt.set(shard, clock.now());
         noteAccount(registry, shard, { spent, unspent });
         for (const cap of spent.length ? capsOf(installAccount(registry)) : [])
-          if (isSpent(cap, NEAR) && !isSpent(cap)) tellOperators(registry, cap);
-        if (scheduled) install.db.update(shards).set({ scheduled }).where(eq(shards.name, shard)).run();
+          if (isSpent(cap, NEAR) && !isSpent(cap)) reportCap(registry, cap);
+        if (scheduled) updateShard(install, shard, { scheduled });
         for (const [key, pairs] of Object.entries(sharedState)) {
           const all = new Map([...JSON.parse(getState(install, key) ?? '[]'), ...JSON.parse(pairs)]);
           setState(install, key, JSON.stringify([...all]));
@@ -244,7 +227,7 @@ export class GatewaySide implements Side {
       blobs: from(({ hashes }) => blobsOf(registry.library, hashes)),
       lease: from((account) => {
         const grant = grantLease(registry, account.shard, account);
-        if ('cap' in grant) tellOperators(registry, grant.cap);
+        if ('cap' in grant) reportCap(registry, grant.cap);
         return grant;
       }),
       post: from(({ shard, batch }) => takeFromWorker(registry, shard, batch, log)),
@@ -252,7 +235,7 @@ export class GatewaySide implements Side {
   }
 
   async #drain(shard: string): Promise<void> {
-    const { clock } = this.#options.registry;
+    const { clock } = this.options.registry;
     const last = this.#relay.idOf(shard, 'max') ?? 0;
     while ((this.#relay.idOf(shard, 'min') ?? Number.POSITIVE_INFINITY) <= last) {
       if (!this.#isUp(shard)) throw new Error(`The shard ${shard} does not answer.`);
@@ -264,7 +247,7 @@ export class GatewaySide implements Side {
 
   /** An archive may take long. A restart of the worker, or of Redis, loses the answer, and the client must not wait for it. */
   async #whileAtWork<T>(shard: string, work: Promise<T>): Promise<T> {
-    const { clock } = this.#options.registry;
+    const { clock } = this.options.registry;
     const [done, askedAt] = [new AbortController(), clock.now()];
     const atWork = () => clock.now() - Math.max(askedAt, this.#archivingAt.get(shard) ?? 0) < SILENT_AFTER;
     const watch = async (): Promise<never> => {
@@ -275,15 +258,7 @@ export class GatewaySide implements Side {
   }
 
   #reach(shard: string): Reached | undefined {
-    const here = this.#transfer;
-    if (shard === GATEWAY) {
-      return {
-        ...here,
-        read: async (step) => here.read(step),
-        write: async (step) => here.write(step),
-        catchUp: async () => {},
-      };
-    }
+    if (shard === GATEWAY) return { ...this.#transfer, catchUp: async () => {} };
     if (!this.#isUp(shard)) return undefined;
     const ask = this.#ask(shard);
     return {

@@ -8,6 +8,7 @@ import { LOST } from '../core/budget/spend-rows.ts';
 import type { App } from '../core/clients/app.ts';
 import { ModelError } from '../core/model/model.ts';
 import { spend } from '../core/store/install-schema.ts';
+import { upserter } from '../core/store/prepared.ts';
 import { DAY, localDate, MINUTE } from '../core/util/clock.ts';
 
 type Spent = typeof spend.$inferInsert;
@@ -33,6 +34,8 @@ const MIN_LEASE_USD = 1e-6;
 const RETURN_AFTER = MINUTE;
 const REPORTED_FOR = 93 * DAY;
 
+const saveSpend = upserter(spend, spend.day, spend.client);
+
 const dayOf = ({ clock, settings }: App, ago = 0) => localDate(clock.now() - ago, settings.install.timezone);
 
 /** On the gateway. */
@@ -48,13 +51,8 @@ export function noteAccount(app: App, shard: string, { spent, unspent }: Account
   if (news.length === 0 && unchanged) return;
   install.commit(() => {
     db.delete(spend).where(leased).run();
-    for (const row of [...news, ...(unspent ? [{ day, client: '', usd: unspent }] : [])]) {
-      const set = { ...row, client: `${row.client}/${shard}` };
-      db.insert(spend)
-        .values(set)
-        .onConflictDoUpdate({ target: [spend.day, spend.client], set })
-        .run();
-    }
+    for (const row of [...news, ...(unspent ? [{ day, client: '', usd: unspent }] : [])])
+      saveSpend(install, { ...row, client: `${row.client}/${shard}` });
   });
 }
 
@@ -86,28 +84,25 @@ export function grantLease(app: App, shard: string, request: LeaseRequest): Gran
 
 /** On a worker. A lease is not stored: a worker that restarts has none, and so gives it back. */
 export class Lease {
-  readonly #app: App;
   readonly #told = new Map<string, string>();
   /** It holds for one day, and for the caps under which it was given. */
   #held: { terms: string; upTo: number; spare: number } | undefined;
   #usedAt = 0;
 
-  constructor(app: App) {
-    this.#app = app;
-  }
+  constructor(private readonly app: App) {}
 
   get #terms(): string {
-    return JSON.stringify([dayOf(this.#app), this.#app.settings.install.budget]);
+    return JSON.stringify([dayOf(this.app), this.app.settings.install.budget]);
   }
 
   #spentToday(): number {
-    const today = eq(spend.day, dayOf(this.#app));
+    const today = eq(spend.day, dayOf(this.app));
     const usd = sql<number>`total(${spend.usd})`;
-    return this.#app.install.db.select({ usd }).from(spend).where(today).get()?.usd ?? 0;
+    return this.app.install.db.select({ usd }).from(spend).where(today).get()?.usd ?? 0;
   }
 
   #reserved(): number {
-    const { install, settings } = this.#app;
+    const { install, settings } = this.app;
     return hasPeriodCap(settings.install.budget) ? reservationsOf(install).total('install') : 0;
   }
 
@@ -119,25 +114,25 @@ export class Lease {
 
   /** Whether a call of that greatest cost may be made without asking the gateway. */
   covers(usd: number): boolean {
-    if (!hasPeriodCap(this.#app.settings.install.budget)) return true;
-    this.#usedAt = this.#app.clock.now();
+    if (!hasPeriodCap(this.app.settings.install.budget)) return true;
+    this.#usedAt = this.app.clock.now();
     return this.#free() >= Math.max(usd, MIN_LEASE_USD) - 1e-9;
   }
 
   /** Deletes a client's rows, and keeps what is left of the lease as it was. */
   forget(client: string): void {
     const before = this.#spentToday();
-    this.#app.install.db.delete(spend).where(eq(spend.client, client)).run();
+    this.app.install.db.delete(spend).where(eq(spend.client, client)).run();
     if (this.#held) this.#held.upTo -= before - this.#spentToday();
   }
 
   /** Gives the gateway the account. `mayReturn` lets go of a lease that has lain unused. One call at a time. */
   async report<T>(tell: (account: Account) => Promise<T>, mayReturn = false): Promise<T> {
-    const { install, clock } = this.#app;
+    const { install, clock } = this.app;
     if (mayReturn && clock.now() - this.#usedAt > RETURN_AFTER) this.#held = undefined;
     // What finished calls reserved and did not spend goes back.
     if (this.#held) this.#held.upTo -= Math.max(0, this.#free() - this.#held.spare);
-    const from = dayOf(this.#app, this.#told.has('') ? DAY : REPORTED_FOR);
+    const from = dayOf(this.app, this.#told.has('') ? DAY : REPORTED_FOR);
     const rows = install.db.select().from(spend).where(gte(spend.day, from)).all();
     const keyOf = ({ day, client }: Spent) => `${day} ${client}`;
     const spent = rows.filter((row) => this.#told.get(keyOf(row)) !== JSON.stringify(row));

@@ -1,7 +1,10 @@
 // What a gateway and its workers ask of each other. Every question is safe to ask twice.
 
+import type { ClientRegistry } from '../core/clients/registry.ts';
+import type { Gateway } from '../core/ingress/gateway.ts';
 import type { Link } from '../core/queue/link.ts';
 import type { Platform } from '../core/util/ids.ts';
+import type { Log } from '../core/util/log.ts';
 import type { LedgerCopy } from '../features/skills/index.ts';
 import type { ClientTransfer } from './client-transfer.ts';
 import type { ConfigCopy } from './config-copy.ts';
@@ -9,6 +12,21 @@ import type { Account, Grant, LeaseRequest } from './leases.ts';
 import type { Spooled } from './relay.ts';
 
 export const GATEWAY_ADDRESS = 'gateway';
+
+/** What either end of the link is started with. */
+export interface SideOptions {
+  registry: ClientRegistry;
+  gateway: Gateway;
+  log: Log;
+  url: string;
+  cluster: string;
+  /** Steward's version. A worker with another one is refused. */
+  version: string;
+  /** The platforms that this process can send to. */
+  platforms: Platform[];
+  /** Whether this process has work in flight for the client. */
+  busyWith(client: string): boolean;
+}
 
 /** They change when the gateway's configuration or library does. */
 export interface Stamps {

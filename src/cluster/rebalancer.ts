@@ -2,9 +2,8 @@
 // fails anywhere leaves the client where it was, and its messages wait at the gateway meanwhile.
 
 import type { ClientRegistry } from '../core/clients/registry.ts';
-import { operatorPlaces } from '../core/clients/roles.ts';
 import { shardMessages } from '../core/messages/shards.ts';
-import { enqueueMessage } from '../core/store/outbox.ts';
+import { tellOperators } from '../core/runtime/notify-operators.ts';
 import { GATEWAY } from '../core/store/shard-schema.ts';
 import { firstTimeIn } from '../core/store/state.ts';
 import { nextDelay } from '../core/util/backoff.ts';
@@ -15,15 +14,11 @@ import type { Log } from '../core/util/log.ts';
 import { escapeMarkdown } from '../core/util/text.ts';
 import { type ClientTransfer, claimCopy, discardArchive, retireCopy } from './client-transfer.ts';
 
-/** A home as the mover reaches it. */
-export type Reached = {
-  [Name in keyof ClientTransfer]: (
-    ...input: Parameters<ClientTransfer[Name]>
-  ) => Promise<Awaited<ReturnType<ClientTransfer[Name]>>>;
-} & {
-  /** Resolves once it has all that was spooled for it, and the present configuration. */
+/** A home's transfer operations, local or over the link. */
+export interface Reached extends ClientTransfer {
+  /** Resolves once the home has everything spooled for it, and the current configuration. */
   catchUp(): Promise<void>;
-};
+}
 
 interface Options {
   registry: ClientRegistry;
@@ -40,17 +35,14 @@ const MAX_WAIT_FOR_WORK = 2 * MINUTE;
 const BACKOFF = { first: MINUTE, max: HOUR };
 
 export class Rebalancer {
-  readonly #options: Options;
   readonly #failed = new Map<string, { to: string; at: number; wait: number }>();
   #running: Promise<void> | undefined;
 
-  constructor(options: Options) {
-    this.#options = options;
-  }
+  constructor(private readonly options: Options) {}
 
   /** Starts the next move that is wanted and possible, unless one is under way. */
   attend(): void {
-    const { registry, reach, closing } = this.#options;
+    const { registry, reach, closing } = this.options;
     if (this.#running || closing.aborted) return;
     for (const { id, shard: to = GATEWAY } of registry.settings.clients.values()) {
       const from = registry.placement.of(id);
@@ -70,7 +62,7 @@ export class Rebalancer {
   idle = async (): Promise<void> => this.#running;
 
   async #move(client: string, from: string, to: string, source: Reached, target: Reached): Promise<void> {
-    const { registry, log, onEnd, closing } = this.#options;
+    const { registry, log, onEnd, closing } = this.options;
     const { placement, clock } = registry;
     const step = { client, move: newId() };
     try {
@@ -126,7 +118,7 @@ export class Rebalancer {
 
   /** A shard hears of changes to a channel's readers only while it holds a client. */
   #sendReaders(shard: string): void {
-    const { install, placement, readers } = this.#options.registry;
+    const { install, placement, readers } = this.options.registry;
     if (shard === GATEWAY || placement.inUse().includes(shard)) return;
     install.commit(() => {
       for (const channel of readers.channels())
@@ -135,18 +127,13 @@ export class Rebalancer {
   }
 
   #tell(client: string, to: string, error: unknown): void {
-    const { registry, log } = this.#options;
+    const { registry, log } = this.options;
     const { install, settings } = registry;
     log.error({ err: error, client, to }, 'a client could not be moved, and stays where it is');
-    const notice = shardMessages[settings.install.language].notMoved(
-      escapeMarkdown(client),
-      escapeMarkdown(messageOf(error)),
-    );
+    const words = shardMessages[settings.install.language];
+    const notice = words.notMoved(escapeMarkdown(client), escapeMarkdown(messageOf(error)));
     try {
-      install.commit(() => {
-        if (!firstTimeIn(install, `not-moved:${client}`, 6 * HOUR)) return;
-        for (const place of operatorPlaces(settings.install)) enqueueMessage(install, place, notice);
-      });
+      install.commit(() => firstTimeIn(install, `not-moved:${client}`, 6 * HOUR) && tellOperators(registry, notice));
     } catch {
       // The disk may be what failed. The log has it.
     }

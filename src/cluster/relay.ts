@@ -8,24 +8,22 @@ export type Spooled = typeof spool.$inferSelect;
 const BATCH = 100;
 
 export class Relay {
-  readonly #install: Store;
-  readonly #carry: (shard: string, batch: Spooled[]) => Promise<unknown>;
   readonly #busy = new Set<string>();
   #closed = false;
 
   /** `carry` resolves once the other home has committed the batch. */
-  constructor(install: Store, carry: (shard: string, batch: Spooled[]) => Promise<unknown>) {
-    this.#install = install;
-    this.#carry = carry;
-  }
+  constructor(
+    private readonly install: Store,
+    private readonly carry: (shard: string, batch: Spooled[]) => Promise<unknown>,
+  ) {}
 
   waitingFor(shard: string): number {
-    return this.#install.db.select({ rows: count() }).from(spool).where(eq(spool.shard, shard)).get()?.rows ?? 0;
+    return this.install.db.select({ rows: count() }).from(spool).where(eq(spool.shard, shard)).get()?.rows ?? 0;
   }
 
   /** The id of the newest message for that shard, or of the oldest. */
   idOf(shard: string, which: 'max' | 'min'): number | undefined {
-    const query = this.#install.db.$client.prepare(`select ${which}(id) as id from spool where shard = ?`);
+    const query = this.install.db.$client.prepare(`select ${which}(id) as id from spool where shard = ?`);
     return (query.get(shard) as { id: number | null }).id ?? undefined;
   }
 
@@ -35,11 +33,11 @@ export class Relay {
     this.#busy.add(shard);
     try {
       while (!this.#closed) {
-        const { db } = this.#install;
+        const { db } = this.install;
         const batch = db.select().from(spool).where(eq(spool.shard, shard)).orderBy(spool.id).limit(BATCH).all();
         const last = batch.at(-1);
         if (!last) return;
-        await this.#carry(shard, batch);
+        await this.carry(shard, batch);
         if (this.#closed) return;
         db.delete(spool)
           .where(and(eq(spool.shard, shard), lte(spool.id, last.id)))

@@ -25,13 +25,12 @@ import {
   type OfWorker,
   packHttp,
   type Sender,
+  type SideOptions,
   type Stamps,
 } from './protocol.ts';
 import { Relay } from './relay.ts';
-import type { Side, SideOptions } from './side.ts';
 
-export class WorkerSide implements Side {
-  readonly #options: SideOptions;
+export class WorkerSide {
   readonly #me: Sender;
   readonly #link: Link;
   readonly #ask: ReturnType<typeof asking<OfGateway>>;
@@ -47,10 +46,9 @@ export class WorkerSide implements Side {
   #archives = 0;
   #closed = false;
 
-  constructor(options: SideOptions) {
+  constructor(private readonly options: SideOptions) {
     const { registry, version, platforms } = options;
     const { install, placement, clock } = registry;
-    this.#options = options;
     this.#me = { shard: placement.shard, home: homeId(install), version, platforms };
     this.#lease = new Lease(registry);
     this.#link = openLink({ ...options, address: this.#me.home, answer: answering(this.#answers()), clock });
@@ -62,7 +60,7 @@ export class WorkerSide implements Side {
   tick(): void {
     if (this.#greeting || this.#closed) return;
     this.#greeting = true;
-    const { log } = this.#options;
+    const { log } = this.options;
     const settle = (problem: string | undefined) => {
       if (problem !== this.#problem && !this.#closed) {
         if (problem) log.warn({ reason: problem }, 'the gateway is out of reach');
@@ -96,16 +94,11 @@ export class WorkerSide implements Side {
   }
 
   async #greet(): Promise<void> {
-    const { registry } = this.#options;
+    const { registry } = this.options;
     const now = registry.clock.now();
-    const sharedState = Object.fromEntries(
-      platformsOf(registry)
-        .flatMap(({ id, sharedStateKey }) => (sharedStateKey ? `${id}:${sharedStateKey}` : []))
-        .flatMap((key) => {
-          const pairs = getState(registry.install, key);
-          return pairs ? [[key, pairs]] : [];
-        }),
-    );
+    const keys = platformsOf(registry).flatMap(({ id, sharedStateKey: key }) => (key ? `${id}:${key}` : []));
+    const states = keys.map((key) => [key, getState(registry.install, key)]);
+    const sharedState = Object.fromEntries(states.filter(([, pairs]) => pairs));
     const listSkills = !this.#problem && now - this.#told.scheduledAt > 12 * HOUR;
     const news = {
       archiving: this.#archives > 0,
@@ -122,7 +115,7 @@ export class WorkerSide implements Side {
   }
 
   #sync(stamps: Stamps): Promise<void> {
-    const { registry } = this.#options;
+    const { registry } = this.options;
     const { placement } = registry;
     return this.#copying.add(async () => {
       // Before any client is served, or its first run would have no skills.
@@ -146,7 +139,7 @@ export class WorkerSide implements Side {
   }
 
   #take(message: ForWorker): void {
-    const { registry, gateway } = this.#options;
+    const { registry, gateway } = this.options;
     if (message.kind === 'retire') retireCopy(registry, message);
     else if (message.kind === 'discard') discardArchive(registry, message);
     else if (message.kind === 'erased') {
@@ -157,7 +150,7 @@ export class WorkerSide implements Side {
   }
 
   #answers(): OfWorker {
-    const { registry, busyWith } = this.#options;
+    const { registry, busyWith } = this.options;
     const hooks = new Hooks(registry);
     const here = clientTransfer(registry, busyWith);
     const counted = <T>(work: Promise<T>): Promise<T> => {

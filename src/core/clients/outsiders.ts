@@ -19,23 +19,15 @@ export interface Outsiders {
   external: boolean;
 }
 
-function outsidersAmong(
-  { people, unnamed, vouched, external }: Roster,
-  isTeam: (person: Sender) => boolean,
-): Outsiders {
+function outsidersAmong(roster: Roster, isTeam: (person: Sender) => boolean): Outsiders {
+  const { people, unnamed, vouched, external } = roster;
   return { named: people.filter((person) => !person.bot && !isTeam(person)), unnamed: unnamed - vouched, external };
 }
 
-export const outsidersOfTeamChannel = (
-  { configured, readers, features }: Readership,
-  settings: ClientSettings,
-  channel: Address,
-): Outsiders =>
-  outsidersAmong(
-    readers.of(channel),
-    (person) =>
-      (roleInChannel({ settings, operators: configured.install.operators, features }, person) ?? 'guest') !== 'guest',
-  );
+export function outsidersOfTeamChannel(app: Readership, settings: ClientSettings, channel: Address): Outsiders {
+  const client = { settings, operators: app.configured.install.operators, features: app.features };
+  return outsidersAmong(app.readers.of(channel), (person) => (roleInChannel(client, person) ?? 'guest') !== 'guest');
+}
 
 /** Whether the person is on the team of any client. */
 export const isListedStaff = ({ install, clients }: Settings, person: Address): boolean =>
@@ -59,15 +51,10 @@ export const reviewChannelsOf = ({ install, clients }: Settings): Address[] => [
 ];
 
 function withOpenedChannels(app: Readership, client: ClientSettings): ClientSettings {
-  const opened = client.channels
-    .map((channel) => ({ channel, ...outsidersOfTeamChannel(app, client, channel) }))
-    .filter(hasAny);
+  const opened = client.channels.filter((channel) => hasAny(outsidersOfTeamChannel(app, client, channel)));
   if (!opened.length) return client;
-  return {
-    ...client,
-    channels: client.channels.filter((channel) => !opened.some((one) => one.channel === channel)),
-    shared_channels: [...client.shared_channels, ...opened.map(({ channel }) => channel)],
-  };
+  const channels = client.channels.filter((channel) => !opened.includes(channel));
+  return { ...client, channels, shared_channels: [...client.shared_channels, ...opened] };
 }
 
 /** With no outsider anywhere it returns `configured` itself, so that what is cached on it stays valid. */

@@ -22,20 +22,21 @@ export class Placement {
   /** Counts changes of ownership. */
   version = 0;
   onSend: () => void = () => {};
-  readonly #install: Store;
   #places = new Map<string, string>();
   /** A move is forgotten in a crash, and the client is then still where it was. */
   readonly #moves = new Map<string, 'draining' | 'released'>();
 
-  constructor(home: string, install: Store) {
+  constructor(
+    home: string,
+    private readonly install: Store,
+  ) {
     this.shard = shardOfHome(home);
-    this.#install = install;
     this.reload();
   }
 
   /** After the table was changed directly. */
   reload(): void {
-    const rows = this.#install.db.select().from(placements).all();
+    const rows = this.install.db.select().from(placements).all();
     this.version++;
     this.#places = new Map(rows.map(({ client, shard }) => [client, shard]));
   }
@@ -74,8 +75,8 @@ export class Placement {
 
   /** `alongside` commits with it. */
   place(changes: [client: string, shard: string][], alongside?: () => void): void {
-    const { db } = this.#install;
-    this.#install.commit(() => {
+    const { db } = this.install;
+    this.install.commit(() => {
       for (const [client, shard] of changes) {
         db.delete(placements).where(eq(placements.client, client)).run();
         if (shard !== GATEWAY) db.insert(placements).values({ client, shard }).run();
@@ -99,7 +100,7 @@ export class Placement {
 
   /** Passes on what waited for a move to end. `takeHere` may be given a message twice. */
   forwardAfterMoves(takeHere: (message: Routed) => void): void {
-    const { db } = this.#install;
+    const { db } = this.install;
     const waiting = db
       .select()
       .from(spool)
@@ -110,7 +111,7 @@ export class Placement {
       const client = shard.slice(AFTER_MOVE.length);
       if (this.isMoving(client)) continue;
       if (this.owns(client)) takeHere(message as Routed);
-      this.#install.commit(() => {
+      this.install.commit(() => {
         if (!this.owns(client)) this.send(this.of(client), message);
         db.delete(spool).where(eq(spool.id, id)).run();
       });
@@ -118,12 +119,12 @@ export class Placement {
   }
 
   get hasUnsent(): boolean {
-    return this.#install.db.select({ id: spool.id }).from(spool).limit(1).get() !== undefined;
+    return this.install.db.select({ id: spool.id }).from(spool).limit(1).get() !== undefined;
   }
 
   /** Durable once it returns, or once the transaction around it commits. Messages to one shard keep their order. */
   send(shard: string, message: ForWorker | ForGateway): void {
-    this.#install.db.insert(spool).values({ key: newId(), shard, message }).run();
+    this.install.db.insert(spool).values({ key: newId(), shard, message }).run();
     setImmediate(() => this.onSend());
   }
 }

@@ -1,11 +1,9 @@
 // Who is known to read each team channel and review channel. It is kept in steward.db, since a channel can change client.
 
-import { like } from 'drizzle-orm';
 import type { ReadersChange, Sender } from '../chat/events.ts';
 import { type HasPlatforms, isPersonAddress } from '../chat/platforms.ts';
-import { state } from '../store/common-schema.ts';
 import type { Store } from '../store/database.ts';
-import { setState } from '../store/state.ts';
+import { setState, statesUnder } from '../store/state.ts';
 import type { Address } from '../util/ids.ts';
 
 export interface Roster {
@@ -35,19 +33,14 @@ export class Readers {
   version = 0;
   /** `from` is the shard that reported the change, if it was not seen here. */
   onChange: (change: ReadersChange, from?: string) => void = () => {};
-  readonly #install: Store;
-  readonly #app: HasPlatforms;
   readonly #rosters: Map<Address, Roster>;
 
-  constructor(install: Store, app: HasPlatforms) {
-    this.#app = app;
-    this.#install = install;
-    const rows = install.db
-      .select()
-      .from(state)
-      .where(like(state.key, `${PREFIX}%`))
-      .all();
-    this.#rosters = new Map(rows.map(({ key, value }) => [key.slice(PREFIX.length) as Address, JSON.parse(value)]));
+  constructor(
+    private readonly install: Store,
+    private readonly app: HasPlatforms,
+  ) {
+    const rows = Object.entries(statesUnder(install, PREFIX));
+    this.#rosters = new Map(rows.map(([key, value]) => [key.slice(PREFIX.length) as Address, JSON.parse(value)]));
   }
 
   of(channel: Address): Roster {
@@ -66,10 +59,10 @@ export class Readers {
 
   apply(change: ReadersChange, from?: string): void {
     const before = this.of(change.channel);
-    const after = changed(this.#app, before, change);
+    const after = changed(this.app, before, change);
     const json = JSON.stringify(after);
     if (json === JSON.stringify(before)) return;
-    setState(this.#install, PREFIX + change.channel, json);
+    setState(this.install, PREFIX + change.channel, json);
     this.#rosters.set(change.channel, after);
     this.version++;
     this.onChange(change, from);

@@ -8,12 +8,11 @@ import { INSTALL, SqliteStore } from '../store/database.ts';
 import { DueList } from '../store/due-list.ts';
 import { type FaultKind, unlessDamaged } from '../store/faults.ts';
 import { GuardedClock } from '../store/guarded-clock.ts';
-import { GATEWAY, shards } from '../store/shard-schema.ts';
+import { allShards, GATEWAY } from '../store/shard-schema.ts';
 import { getState, setState } from '../store/state.ts';
 import type { Clock } from '../util/clock.ts';
 import { syncFolder } from '../util/files.ts';
 import type { Address } from '../util/ids.ts';
-import { registerSecrets } from '../util/secrets.ts';
 import { hasPhrase } from '../util/text.ts';
 import type { AdminApp } from './app.ts';
 import type { Client, Library } from './client.ts';
@@ -147,11 +146,7 @@ export class ClientRegistry implements AdminApp {
           this.release(id);
           return names;
         }),
-        ...install.db
-          .select()
-          .from(shards)
-          .all()
-          .flatMap(({ scheduled }) => scheduled),
+        ...allShards(install).flatMap(({ scheduled }) => scheduled),
       ],
       settings: this.settings.install,
       copy: placement.isWorker
@@ -198,7 +193,7 @@ export class ClientRegistry implements AdminApp {
   }
 
   tokenOf(id: string): string {
-    return ownerToken(this.stableIds.of(id));
+    return ownerToken(this.stableIdOf(id));
   }
 
   clientOfToken(token: string): Client | undefined {
@@ -283,11 +278,14 @@ export class ClientRegistry implements AdminApp {
 class ClientHandle extends SqliteStore implements Client {
   readonly home: string;
   folder: string;
-  readonly standIn: boolean;
   readonly #registry: ClientRegistry;
   #settings: ClientSettings;
 
-  constructor(registry: ClientRegistry, settings: ClientSettings, standIn: boolean) {
+  constructor(
+    registry: ClientRegistry,
+    settings: ClientSettings,
+    readonly standIn: boolean,
+  ) {
     const { id } = settings;
     const folder = path.join(registry.home, standIn ? 'stand-ins' : 'clients', id);
     if (standIn) fs.mkdirSync(folder, { recursive: true });
@@ -305,7 +303,6 @@ class ClientHandle extends SqliteStore implements Client {
     });
     this.home = registry.home;
     this.folder = folder;
-    this.standIn = standIn;
     this.#registry = registry;
     this.#settings = settings;
   }
@@ -353,11 +350,8 @@ class ClientHandle extends SqliteStore implements Client {
     return this.#registry.settings.install.operators;
   }
 
-  readonly variable = (name: string): string | undefined => {
-    const own = readVariables(path.join(this.folder, '.env'));
-    registerSecrets(own);
-    return own[name] || this.#registry.env[name];
-  };
+  readonly variable = (name: string): string | undefined =>
+    readVariables(path.join(this.folder, '.env'))[name] || this.#registry.env[name];
 
   isUndecided(channel: Address): boolean {
     return isUndecided(this.#registry, this.id, channel);

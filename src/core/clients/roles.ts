@@ -2,11 +2,12 @@ import type { Scope } from '../chat/audience.ts';
 import type { ChatTarget, Sender } from '../chat/events.ts';
 import type { Role } from '../chat/inbox.ts';
 import { capabilitiesOf, type HasPlatforms, isPersonAddress } from '../chat/platforms.ts';
-import type { InstallSettings } from '../config/settings.ts';
+import type { ClientSettings, InstallSettings, Settings } from '../config/settings.ts';
 import { type Address, TERMINAL } from '../util/ids.ts';
 import type { Client } from './client.ts';
 
 type People = Pick<Client, 'settings' | 'operators'>;
+type Origin = { channel: Address; thread: string | null };
 
 export const isOperator = ({ operators }: { operators: Address[] }, person: Address): boolean =>
   person === TERMINAL || operators.includes(person);
@@ -24,6 +25,10 @@ export function mayDecide(client: People, person: Address): boolean {
   const role = roleIn(client, person);
   return role === 'operator' || role === 'approver';
 }
+
+/** The clients for which the person is an approver or an operator. */
+export const decidableClients = ({ install, clients }: Settings, person: Address): ClientSettings[] =>
+  [...clients.values()].filter((settings) => mayDecide({ settings, operators: install.operators }, person));
 
 export const isWorkspaceMember = (app: HasPlatforms, { id, outsider }: Sender): boolean =>
   !outsider && capabilitiesOf(app, id).outsiders === 'flagged';
@@ -54,19 +59,18 @@ export function dmOf(client: People, person: Address) {
 }
 
 const dms = (people: Address[]): ChatTarget[] => [...new Set(people)].map((channel) => ({ channel }));
+const targetOf = ({ channel, thread }: Origin): ChatTarget => ({ channel, thread: thread ?? undefined });
+
+/** Someone at the terminal cannot see the review channel, so they get a copy. */
+const reviewPlaces = (channel: Address, origin?: Origin): ChatTarget[] =>
+  origin?.channel === TERMINAL ? [{ channel }, targetOf(origin)] : [{ channel }];
 
 /** Where the client's cards and notices go, given the conversation that caused them. */
-export function teamPlaces(
-  client: People & HasPlatforms,
-  origin?: Scope & { channel: Address; thread: string | null },
-): ChatTarget[] {
+export function teamPlaces(client: People & HasPlatforms, origin?: Scope & Origin): ChatTarget[] {
   const { review_channel, approvers } = client.settings;
-  const here: ChatTarget[] = origin ? [{ channel: origin.channel, thread: origin.thread ?? undefined }] : [];
-  if (review_channel) {
-    return [{ channel: review_channel }, ...(origin?.channel === TERMINAL ? here : [])];
-  }
-  const fit = origin && !origin.clientFacing && stillHolds(client, origin);
-  if (fit && (origin.audience === 'team' || mayDecide(client, origin.channel))) return here;
+  if (review_channel) return reviewPlaces(review_channel, origin);
+  const isTeamOnly = origin && !origin.clientFacing && stillHolds(client, origin);
+  if (isTeamOnly && (origin.audience === 'team' || mayDecide(client, origin.channel))) return [targetOf(origin)];
   return dms([...approvers, ...client.operators]);
 }
 
@@ -75,12 +79,8 @@ export const operatorPlaces = ({ review_channel, operators }: InstallSettings): 
   review_channel ? [{ channel: review_channel }] : dms(operators);
 
 /** Where a card goes that only an operator can decide. */
-export function operatorPlacesFor(client: People, origin?: { channel: Address; thread: string | null }): ChatTarget[] {
+export function operatorPlacesFor(client: People, origin?: Origin): ChatTarget[] {
   const { review_channel } = client.settings;
-  const here: ChatTarget[] =
-    origin && isOperator(client, origin.channel)
-      ? [{ channel: origin.channel, thread: origin.thread ?? undefined }]
-      : [];
-  if (review_channel) return [{ channel: review_channel }, ...(origin?.channel === TERMINAL ? here : [])];
-  return here.length ? here : dms(client.operators);
+  if (review_channel) return reviewPlaces(review_channel, origin);
+  return origin && isOperator(client, origin.channel) ? [targetOf(origin)] : dms(client.operators);
 }

@@ -6,7 +6,8 @@ import path from 'node:path';
 import { eq } from 'drizzle-orm';
 import { createdMark, markCreated } from '../store/created-mark.ts';
 import type { Store } from '../store/database.ts';
-import { due, spend } from '../store/install-schema.ts';
+import { saveDue } from '../store/due-list.ts';
+import { spend } from '../store/install-schema.ts';
 import { getState, setState } from '../store/state.ts';
 import { readText } from '../util/files.ts';
 import { newId } from '../util/ids.ts';
@@ -41,16 +42,14 @@ const savedIds = (install: Store): Map<string, string> => new Map(JSON.parse(get
 export const stableIdIn = (install: Store, id: string): string => savedIds(install).get(id) ?? id;
 
 export class StableIds {
-  readonly #home: string;
-  readonly #install: Store;
-  readonly #features: Client['features'];
   /** By id, for the clients whose stable id is another. */
   #differing: Map<string, string>;
 
-  constructor(home: string, install: Store, features: Client['features']) {
-    this.#features = features;
-    this.#home = home;
-    this.#install = install;
+  constructor(
+    private readonly home: string,
+    private readonly install: Store,
+    private readonly features: Client['features'],
+  ) {
     this.#differing = savedIds(install);
   }
 
@@ -63,7 +62,7 @@ export class StableIds {
    * `arrived` are the folders whose databases may hold work that nobody has looked at under that name.
    */
   reconcile(ids: string[], isHere: (id: string) => boolean): { renames: Rename[]; arrived: string[] } {
-    const install = this.#install;
+    const { install } = this;
     const upgrading = getState(install, KEY) === undefined;
     this.#differing = savedIds(install);
     const channels = new Map<string, string[]>(JSON.parse(getState(install, 'config:clients') ?? '[]'));
@@ -89,14 +88,9 @@ export class StableIds {
     const record = JSON.stringify([...differing]);
     if (arrived.length || record !== getState(install, KEY)) {
       install.commit(() => {
-        renameRows(install, this.#features, renames);
+        renameRows(install, this.features, renames);
         setState(install, KEY, record);
-        for (const client of arrived)
-          install.db
-            .insert(due)
-            .values({ client, at: 0 })
-            .onConflictDoUpdate({ target: due.client, set: { at: 0 } })
-            .run();
+        for (const client of arrived) saveDue(install, { client, at: 0 });
       });
     }
     this.#differing = differing;
@@ -124,7 +118,7 @@ export class StableIds {
       if (channels.has(id) || written.get(id) || !fs.existsSync(this.#database(id))) continue;
       const text = readOrNothing(path.join(this.#folder(id), 'client.yaml'));
       const matches = (old: string) =>
-        text === getState(this.#install, `config:clients/${old}/client.yaml`) ||
+        text === getState(this.install, `config:clients/${old}/client.yaml`) ||
         channels.get(old)?.some((channel) => hasPhrase(text ?? '', channel));
       const [former, rival] = gone.filter((old) => !holders.has(this.of(old)) && matches(old));
       if (former !== undefined && rival === undefined) holders.set(this.of(former), id);
@@ -138,11 +132,11 @@ export class StableIds {
   }
 
   #hasSpent(id: string): boolean {
-    return this.#install.db.select().from(spend).where(eq(spend.client, id)).get() !== undefined;
+    return this.install.db.select().from(spend).where(eq(spend.client, id)).get() !== undefined;
   }
 
   #folder(id: string): string {
-    return path.join(this.#home, 'clients', id);
+    return path.join(this.home, 'clients', id);
   }
 
   #database(id: string): string {

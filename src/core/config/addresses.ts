@@ -12,11 +12,7 @@ export interface PlacedAddress {
 
 const EXAMPLE = 'platform:id, such as slack:C0123ABC or telegram:-100123';
 
-function parseAddress(
-  written: string,
-  platforms: PlatformDefinition[],
-  anyPlatform = false,
-): Address | { fix: string } {
+function parseAddress(written: string, platforms: PlatformDefinition[], lenient = false): Address | { fix: string } {
   // NFKC turns the full-width colon, digits and letters of a Chinese keyboard into ASCII.
   const text = written.normalize('NFKC').replace(/^[\s“‘]+|[\s”’]+$/g, '');
   const implied = platforms.find(({ bareId }) => bareId?.test(text));
@@ -25,9 +21,7 @@ function parseAddress(
   const platform = platforms.find((one) => one.id === name.toLowerCase());
   if (!platform) {
     const known = platforms.map((one) => one.id);
-    return anyPlatform
-      ? `${name.toLowerCase()}:${id}`
-      : { fix: `${quote(name)} is no platform. ${suggest(name, known)}` };
+    return lenient ? `${name.toLowerCase()}:${id}` : { fix: `${quote(name)} is no platform. ${suggest(name, known)}` };
   }
   const parsed = platform.parseId(id);
   return typeof parsed === 'string' ? `${platform.id}:${parsed}` : parsed;

@@ -50,16 +50,14 @@ export class SettingsDocument {
   /** What the nodes' ranges refer to. It has the same lines as the file. */
   readonly text: string;
   readonly problems: SettingsProblem[] = [];
-  readonly #file: string;
   readonly #document: Document.Parsed;
 
   constructor(
-    file: string,
+    private readonly file: string,
     text: string,
     readonly platforms: PlatformDefinition[],
     readonly anyPlatform = false,
   ) {
-    this.#file = file;
     this.text = mend(text, platforms);
     const excess = yamlExcess(this.text);
     if (excess) this.#reportAt(0, excess);
@@ -101,7 +99,7 @@ export class SettingsDocument {
   }
 
   #reportAt(offset: number, message: string): void {
-    this.problems.push({ file: this.#file, line: this.#lineAt(offset), message: redact(message) });
+    this.problems.push({ file: this.file, line: this.#lineAt(offset), message: redact(message) });
   }
 
   #checkAliases(): void {

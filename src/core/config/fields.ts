@@ -35,12 +35,16 @@ export function reject(node: Node, { document, key }: Reading, expected: string)
 export const freeText: Reader<string> = (node, reading) =>
   isScalar(node) ? String(node.value).trim() : reject(node, reading, 'text, in quotes');
 
-/** A single value reads as a list of one. */
-export const textList: Reader<string[]> = (node, reading) =>
-  (isSeq(node) ? node.items : [node]).flatMap((item) => {
-    const value = reading.document.resolve(item);
-    return (value && freeText(value, reading)) || [];
-  });
+/** A single value counts as a list of one. Empty items are left out. */
+export const itemsOf = (node: Node, document: SettingsDocument): Node[] =>
+  (isSeq(node) ? node.items : [node]).flatMap((item) => document.resolve(item) ?? []);
+
+export const listOf =
+  (read: Reader<string | string[]>): Reader<string[]> =>
+  (node, reading) =>
+    itemsOf(node, reading.document).flatMap((item) => read(item, reading) || []);
+
+export const textList = listOf(freeText);
 
 /** A single value, with full-width characters read as ASCII. `convert` gives undefined if it is not as `expected`. */
 export const scalar =

@@ -1,6 +1,5 @@
-import { isSeq } from 'yaml';
 import { distinctRepositories, repositoryName } from '../util/repository.ts';
-import { field, flag, type Reader, scalar, section } from './fields.ts';
+import { field, flag, listOf, type Reader, scalar, section } from './fields.ts';
 import type { ClientSettings } from './settings.ts';
 
 const names = scalar('owner/name, such as acme/website, or the address of the repository', (text) => {
@@ -11,13 +10,7 @@ const names = scalar('owner/name, such as acme/website, or the address of the re
   return found.every((name) => name !== undefined) ? found : undefined;
 });
 
-const repositories: Reader<string[]> = (node, reading) =>
-  distinctRepositories(
-    (isSeq(node) ? node.items : [node]).flatMap((item) => {
-      const value = reading.document.resolve(item);
-      return (value && names(value, reading)) || [];
-    }),
-  );
+const repositories: Reader<string[]> = (node, reading) => distinctRepositories(listOf(names)(node, reading) ?? []);
 
 export const github = section<ClientSettings['github']>({
   repositories: field<string[]>(repositories, []),

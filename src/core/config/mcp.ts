@@ -26,10 +26,8 @@ const template: Reader<string> = (node, reading) => {
   if (!isScalar(node)) return reject(node, reading, 'text, in quotes');
   const text = String(node.value);
   if (!/(?<!\$)\$\{(?![A-Za-z_]\w*\})/.test(text)) return text;
-  return reading.document.report(
-    node,
-    `${reading.key} has a broken variable. Write \${NAME}, or $\${ for a plain \${.`,
-  );
+  const message = `${reading.key} has a broken variable. Write \${NAME}, or $\${ for a plain \${.`;
+  return reading.document.report(node, message);
 };
 
 /** Spaces and empty arguments are kept. */
@@ -46,6 +44,15 @@ const url: Reader<string> = (node, reading) => {
 const named = (pattern: RegExp, what: string) =>
   keyed((name) => (pattern.test(name) ? template : `${quote(name)} cannot name ${what}.`));
 
+const port = number('a port, 1 to 65535', (value) => Number.isInteger(value) && value > 0 && value < 65_536);
+
+const oauth = section<NonNullable<McpServer['oauth']>>({
+  client_id: optional<string>(template),
+  client_secret: optional<string>(template),
+  scope: optional<string>(freeText),
+  port: optional<number>(port),
+});
+
 const { read: readKeys } = section<McpServer>({
   command: optional<string>(freeText),
   args: optional<string[]>(args),
@@ -55,16 +62,7 @@ const { read: readKeys } = section<McpServer>({
   sandbox: optional<boolean>(flag),
   url: optional<string>(url),
   headers: optional<Record<string, string>>(named(/^[\w-]+$/, 'a header')),
-  oauth: optional<McpServer['oauth']>(
-    section<NonNullable<McpServer['oauth']>>({
-      client_id: optional<string>(template),
-      client_secret: optional<string>(template),
-      scope: optional<string>(freeText),
-      port: optional<number>(
-        number('a port, 1 to 65535', (port) => Number.isInteger(port) && port > 0 && port < 65_536),
-      ),
-    }).read,
-  ),
+  oauth: optional<McpServer['oauth']>(oauth.read),
   include: optional<string[]>(textList),
   exclude: optional<string[]>(textList),
   policy: optional<Policy>(oneOf<Policy>(['auto', 'ask', 'forbid'])),

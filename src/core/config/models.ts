@@ -1,10 +1,23 @@
-import { isMap, isScalar, isSeq } from 'yaml';
+import { isMap, isScalar } from 'yaml';
 import { isModelName, splitModel } from '../model/names.ts';
 import { PRESETS } from '../model/presets.ts';
 import type { Node, SettingsDocument } from './document.ts';
-import { field, flag, keyed, optional, quote, type Reader, scalar, section, suggest } from './fields.ts';
+import {
+  field,
+  flag,
+  itemsOf,
+  keyed,
+  listOf,
+  optional,
+  quote,
+  type Reader,
+  scalar,
+  section,
+  suggest,
+} from './fields.ts';
 import { providerNames } from './model-settings.ts';
 import type { CommonSettings, Provider, SettingsProblem } from './settings.ts';
+import { pairOf } from './splice.ts';
 
 const PRESET_PROVIDERS: Record<string, Provider> = Object.fromEntries(
   Object.entries(PRESETS).map(([name, { url, key, free }]) => [
@@ -17,18 +30,12 @@ const model = scalar("a model's id, such as claude-sonnet-5-6 or deepseek/deepse
   isModelName(text) && !/[,、]/.test(text) ? text : undefined,
 );
 
-const itemsOf = (node: Node, document: SettingsDocument): Node[] =>
-  (isSeq(node) ? node.items : [node]).flatMap((item) => document.resolve(item) ?? []);
-
-const modelList: Reader<string[]> = (node, reading) =>
-  itemsOf(node, reading.document).flatMap((item) => model(item, reading) ?? []);
-
 export const models = section<CommonSettings['models']>({
   main: field(model, 'claude-sonnet-5-6'),
   helper: field(model, 'claude-haiku-5-5'),
   judge: field(model, 'claude-opus-5-6'),
-  fallback: field<string[]>(modelList, []),
-  choices: field<string[]>(modelList, []),
+  fallback: field<string[]>(listOf(model), []),
+  choices: field<string[]>(listOf(model), []),
 });
 
 /** A refused value is never quoted, since it may be the key itself. */
@@ -64,8 +71,7 @@ export const providers = field<Record<string, Provider>>(
 
 /** The line of each model that the file names. */
 export function namedModels(root: Node | undefined, document: SettingsDocument): Map<string, number> {
-  const given = isMap(root) ? root.items.find(({ key }) => String(key).trim() === 'models')?.value : undefined;
-  const roles = given && document.resolve(given);
+  const roles = document.resolve(pairOf(root, 'models')?.value);
   const values = isMap(roles) ? roles.items.flatMap(({ value }) => document.resolve(value) ?? []) : [];
   const nodes = values.flatMap((node) => itemsOf(node, document));
   return new Map(nodes.map((node) => [String(node).normalize('NFKC').trim(), document.lineOf(node)]));

@@ -18,7 +18,6 @@ import {
   freeText,
   keyed,
   number,
-  type Overrides,
   oneOf,
   optional,
   override,
@@ -178,24 +177,6 @@ export interface ParsedFile {
   problems: SettingsProblem[];
 }
 
-function parse<T>(
-  file: string,
-  text: string,
-  { read }: Field<T>,
-  platforms: PlatformDefinition[],
-  anyPlatform: boolean,
-): ParsedFile {
-  const document = new SettingsDocument(file, text, platforms, anyPlatform);
-  const root = document.problems.length ? undefined : document.root;
-  const overrides: Overrides<T> | undefined = root && read(root, { document, key: '' });
-  const claimed = (isMap(root) && !document.problems.length ? root.items : [])
-    .filter(({ key }) => ['channels', 'shared_channels'].includes(String(key).trim()))
-    .flatMap(({ key, value }) => findAddresses(value, { document, key: String(key) }));
-  const claims = new Map(claimed.map(({ address, node }) => [address, document.lineOf(node)]));
-  const models = namedModels(document.problems.length ? undefined : root, document);
-  return { overrides, claims, models, problems: document.problems };
-}
-
 const belongIn = (fields: object, place: string) =>
   new Map(Object.keys(fields).map((key) => [key, `${key} cannot be set in this file. Move it to ${place}.`]));
 
@@ -213,13 +194,24 @@ export function createSchema(
     { ...common, ...CLIENT_FIELDS },
     belongIn(INSTALL_FIELDS, 'steward.yaml'),
   );
+  function parse<T>(file: string, text: string, { read }: Field<T>): ParsedFile {
+    const document = new SettingsDocument(file, text, platforms, anyPlatform);
+    const root = document.problems.length ? undefined : document.root;
+    const overrides = root && read(root, { document, key: '' });
+    const valid = document.problems.length ? undefined : root;
+    const claimed = (isMap(valid) ? valid.items : [])
+      .filter(({ key }) => ['channels', 'shared_channels'].includes(String(key).trim()))
+      .flatMap(({ key, value }) => findAddresses(value, { document, key: String(key) }));
+    const claims = new Map(claimed.map(({ address, node }) => [address, document.lineOf(node)]));
+    return { overrides, claims, models: namedModels(valid, document), problems: document.problems };
+  }
   return {
     parseInstall(file: string, text: string): ParsedFile {
-      const parsed = parse(file, text, install, platforms, anyPlatform);
+      const parsed = parse(file, text, install);
       const unknown = unknownProviders(file, parsed.models, override(install.initial, parsed.overrides));
       return { ...parsed, problems: [...parsed.problems, ...unknown] };
     },
-    parseClient: (file: string, text: string) => parse(file, text, client, platforms, anyPlatform),
+    parseClient: (file: string, text: string) => parse(file, text, client),
     installSettings: (parsed: ParsedFile | undefined): InstallSettings => override(install.initial, parsed?.overrides),
     clientSettings(id: string, parsed: ParsedFile, from: InstallSettings): ClientSettings {
       const inherited = Object.fromEntries(Object.entries(from).filter(([key]) => key in common));

@@ -54,12 +54,10 @@ interface Options {
 }
 
 export class SettingsSource {
-  readonly #home: string;
   readonly #clock: Clock;
   readonly #lastGood: LastGood | undefined;
   readonly #schema: ReturnType<typeof createSchema>;
   readonly #list: ReturnType<typeof lister>;
-  readonly #onFolders: Options['onFolders'];
   #foldersStamp: string | undefined;
   readonly #install: TrackedFile;
   #clients = new Map<string, TrackedFile>();
@@ -68,9 +66,10 @@ export class SettingsSource {
   #settings: Settings | undefined;
   #scannedAt = 0;
 
-  constructor(home: string, options: Options) {
-    this.#onFolders = options.onFolders;
-    this.#home = home;
+  constructor(
+    private readonly home: string,
+    private readonly options: Options,
+  ) {
     this.#list = lister(path.join(home, 'clients'));
     this.#clock = options.clock ?? systemClock;
     this.#lastGood = options.lastGood;
@@ -105,14 +104,14 @@ export class SettingsSource {
 
   #scan(reread: boolean): Settings {
     const { stamp, entries } = this.#list();
-    const ids = clientIds(this.#home, entries);
+    const ids = clientIds(this.home, entries);
     const idsDiffer = ids.length !== this.#clients.size || ids.some((id) => !this.#clients.has(id));
     // Two folders may have swapped names, which only the stamp shows.
-    const renamed = (idsDiffer || stamp !== this.#foldersStamp) && this.#onFolders?.(ids);
+    const renamed = (idsDiffer || stamp !== this.#foldersStamp) && this.options.onFolders?.(ids);
     this.#foldersStamp = stamp;
     if (renamed) [this.#clients, this.#ownership] = [new Map(), undefined];
     if (idsDiffer || renamed) {
-      const track = (id: string) => new TrackedFile(this.#home, fileOf(id), this.#schema.parseClient, this.#lastGood);
+      const track = (id: string) => new TrackedFile(this.home, fileOf(id), this.#schema.parseClient, this.#lastGood);
       this.#clients = new Map(ids.map((id) => [id, this.#clients.get(id) ?? track(id)]));
       this.#settings = undefined;
     }
@@ -155,7 +154,7 @@ export class SettingsSource {
       owner.review_channel = undefined;
       if (told.has(channel)) continue;
       told.add(channel);
-      const lines = (readText(path.join(this.#home, file)) ?? '').split('\n');
+      const lines = (readText(path.join(this.home, file)) ?? '').split('\n');
       const line = Math.max(1, lines.findIndex((text) => /^[^#]*review_channel/.test(text)) + 1);
       const message = `${channel} is a shared channel, which a client's own people read. Name a team channel as review_channel.`;
       this.#conflicts.push({ file, line, message });

@@ -16,21 +16,20 @@ type Parse = (file: string, text: string) => ParsedFile;
 
 /** A configuration file and its last good version. An absent file is an empty one. */
 export class TrackedFile {
-  /** Relative to the home. */
-  readonly file: string;
   good: ParsedFile | undefined;
   problems: SettingsProblem[] = [];
   readonly #path: string;
-  readonly #parse: Parse;
-  readonly #lastGood: LastGood | undefined;
   #stamp: string | undefined;
   #text: string | undefined;
 
-  constructor(home: string, file: string, parse: Parse, lastGood: LastGood | undefined) {
-    this.file = file;
+  /** `file` is relative to the home. */
+  constructor(
+    home: string,
+    readonly file: string,
+    private readonly parse: Parse,
+    private readonly lastGood?: LastGood,
+  ) {
     this.#path = path.join(home, file);
-    this.#parse = parse;
-    this.#lastGood = lastGood;
   }
 
   /** Whether anything changed. `reread` also catches an edit too quick to change the file's stamp. */
@@ -52,14 +51,14 @@ export class TrackedFile {
   }
 
   #adopt(text: string): void {
-    const parsed = this.#parse(this.file, text);
+    const parsed = this.parse(this.file, text);
     this.problems = parsed.problems;
     if (parsed.problems.length) this.#fallBack();
     else {
       this.good = parsed;
       // An absent file is not recorded, so that a first attempt with a mistake in it does not pass for "no settings".
       const kept = text || undefined;
-      if (this.#lastGood?.get(this.file) !== kept) this.#lastGood?.set(this.file, kept);
+      if (this.lastGood?.get(this.file) !== kept) this.lastGood?.set(this.file, kept);
     }
   }
 
@@ -77,8 +76,8 @@ export class TrackedFile {
   }
 
   #fallBack(): void {
-    const text = this.good ? undefined : this.#lastGood?.get(this.file);
-    const parsed = text === undefined ? undefined : this.#parse(this.file, text);
+    const text = this.good ? undefined : this.lastGood?.get(this.file);
+    const parsed = text === undefined ? undefined : this.parse(this.file, text);
     if (parsed && !parsed.problems.length) this.good = parsed;
   }
 }

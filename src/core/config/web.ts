@@ -1,6 +1,5 @@
 import net from 'node:net';
-import { isSeq } from 'yaml';
-import { field, freeText, number, optional, type Reader, scalar, section } from './fields.ts';
+import { field, freeText, listOf, number, optional, scalar, section } from './fields.ts';
 import type { CommonSettings } from './settings.ts';
 
 /** Spelt as a URL spells it, so that the guard compares plain strings. */
@@ -13,18 +12,12 @@ const place = scalar('a host, host:port or range, such as wiki.internal, 10.0.0.
   return new URL(`http://${written}`).hostname.replace(/\.$/, '') + (port ? `:${Number(port)}` : '');
 });
 
-const places: Reader<string[]> = (node, reading) =>
-  (isSeq(node) ? node.items : [node]).flatMap((item) => {
-    const value = reading.document.resolve(item);
-    return (value && place(value, reading)) || [];
-  });
-
 const url = scalar('a URL such as http://localhost:8888', (text) =>
   /^https?:\/\//i.test(text) && URL.canParse(text) ? text : undefined,
 );
 
 export const web = section<CommonSettings['web']>({
-  allow_private: field<string[]>(places, []),
+  allow_private: field<string[]>(listOf(place), []),
   searxng_url: optional(url),
   search_usd: field(
     number('US dollars a search as a plain number, such as 0.01', () => true),

@@ -5,7 +5,7 @@ import type { Invocation } from '../chat/inbox.ts';
 import { commandPrefix } from '../chat/platforms.ts';
 import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
-import { isOperator, mayDecide } from '../clients/roles.ts';
+import { decidableClients, isOperator } from '../clients/roles.ts';
 import type { GlobalCommand, Reply } from '../commands/command.ts';
 import { switchPause } from '../commands/pause.ts';
 import { budgetMessages } from '../messages/budget.ts';
@@ -20,17 +20,13 @@ import { findClient } from './dm-client.ts';
 
 export const ALL = /^(all|everything|全部|所有)$/i;
 
-function decidedBy({ settings: { install, clients } }: App, { sender }: Invocation) {
-  return [...clients.values()].filter((settings) => mayDecide({ settings, operators: install.operators }, sender.id));
-}
-
 const pauseCommand =
   (paused: boolean) =>
   (app: App, event: Invocation, client: Client | undefined): Reply => {
     const { install } = app.settings;
     const { language } = client?.settings ?? install;
     const [by, written, mark] = [event.sender.id, event.args.trim(), commandPrefix(app, event.place.channel)];
-    const theirs = decidedBy(app, event);
+    const theirs = decidableClients(app.settings, by);
     const named = written ? findClient(theirs, written) : client?.settings;
     const id = ALL.test(written) ? INSTALL : named?.id;
     if (id === undefined && (theirs.length || isOperator(install, by))) {
@@ -55,7 +51,8 @@ function statement(app: App, event: Invocation, client: Client | undefined): Rep
   const words = budgetMessages[language];
   const operator = isOperator(app.settings.install, event.sender.id);
   const here = client && !event.direct && !resolveAccess(client, event).scope.clientFacing ? client.id : undefined;
-  const ids = decidedBy(app, event).flatMap(({ id }) => (here === undefined || id === here ? [id] : []));
+  const theirs = decidableClients(app.settings, event.sender.id);
+  const ids = theirs.flatMap(({ id }) => (here === undefined || id === here ? [id] : []));
   if (!operator && ids.length === 0) return words.approversOnly;
   const month = monthOf(app, event.args.trim(), language);
   const csv = statementCsv(app, month, language, operator && !here ? undefined : ids);

@@ -26,8 +26,9 @@ function noteThread(standIn: Client, event: PersonEvent): void {
 export function pass(registry: ClientRegistry, client: Client, event: ClientEvent): void {
   const { placement, install } = registry;
   const shard = placement.of(client.id);
+  const send = () => placement.send(shard, { kind: 'event', client: client.id, event });
   if (event.kind === 'edit') {
-    if (client.standIn) placement.send(shard, { kind: 'event', client: client.id, event });
+    if (client.standIn) send();
     else applyEdit(client, event);
   } else if (!client.standIn || (event.kind === 'press' && isSharedPress(registry, event))) admit(client, event);
   else if (event.place.channel === TERMINAL) {
@@ -35,6 +36,6 @@ export function pass(registry: ClientRegistry, client: Client, event: ClientEven
     install.commit(() => answer(install, event, text, false));
   } else {
     noteThread(client, event);
-    placement.send(shard, { kind: 'event', client: client.id, event });
+    send();
   }
 }

@@ -5,14 +5,14 @@ import type { EditEvent, InboundEvent, PersonEvent } from '../chat/events.ts';
 import type { Invocation } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
-import { isOperator, operatorPlaces } from '../clients/roles.ts';
+import { isOperator } from '../clients/roles.ts';
 import { answer, type Reply } from '../commands/command.ts';
 import { findCommand } from '../commands/registry.ts';
 import { clientForPress, pressInInstall } from '../decisions/press.ts';
 import { ingressMessages } from '../messages/ingress.ts';
 import { shardMessages } from '../messages/shards.ts';
+import { tellOperators } from '../runtime/notify-operators.ts';
 import { transact } from '../store/database.ts';
-import { enqueueMessage } from '../store/outbox.ts';
 import { lastDamagedAt } from '../store/restored.ts';
 import { GATEWAY, type Routed } from '../store/shard-schema.ts';
 import { findSeen, firstTime, firstTimeIn } from '../store/state.ts';
@@ -28,7 +28,7 @@ import { routeEdit } from './edits.ts';
 import { pass } from './forward.ts';
 import { languageFor, runGlobalCommand } from './global-commands.ts';
 import { moveGroupIn, takeGroupMove } from './group-move.ts';
-import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held-events.ts';
+import { allHeld, dropHeld, expireHeld, hold, holdsFor, updateHeld } from './held-events.ts';
 import { asSetupRequest } from './onboarding.ts';
 import { greetNewcomer } from './person-cards.ts';
 import { takeReaction } from './reactions.ts';
@@ -39,15 +39,13 @@ import { withTextCommand } from './text-command.ts';
 type Arrival = PersonEvent | Invocation;
 
 export class Gateway {
-  readonly #registry: ClientRegistry;
-  readonly #log: Log;
   /** Inside `together`: the messages that are routed and not yet stored. */
   #routed: [Client, Arrival][] | undefined;
 
-  constructor(registry: ClientRegistry, log: Log) {
-    this.#registry = registry;
-    this.#log = log;
-  }
+  constructor(
+    private readonly registry: ClientRegistry,
+    private readonly log: Log,
+  ) {}
 
   /** Messages that are accepted inside `work` share their disk syncs, and are on disk only when this returns. */
   together(work: () => void): void {
@@ -60,55 +58,46 @@ export class Gateway {
     }
   }
 
-  accept(inbound: InboundEvent): void {
-    if (inbound.kind !== 'message') this.#storeRouted();
-    if (inbound.kind === 'readers') {
-      takeReadersChange(this.#registry, inbound);
-      return;
-    }
-    if (inbound.kind === 'edit') {
-      for (const [client, edit] of routeEdit(this.#registry, inbound)) this.#deliver(client, edit);
-      return;
-    }
-    if (inbound.kind === 'moved') {
-      takeGroupMove(this.#registry, inbound, this.#log);
-      return;
-    }
-    if (inbound.kind === 'reaction') {
-      noteSender(this.#registry, inbound);
-      takeReaction(this.#registry, inbound, this.#log);
-      return;
-    }
-    const event = asSetupRequest(
-      withTextCommand(this.#registry.features, inbound),
-      inbound,
-      this.#registry.clock.now(),
-    );
-    const earlier = findSeen(this.#registry.install, event.key);
-    // A repeat may be old, and its sender long gone.
-    if (!earlier) noteSender(this.#registry, event);
+  accept(event: InboundEvent): void {
+    const { registry, log } = this;
+    if (event.kind !== 'message') this.#storeRouted();
+    if (event.kind === 'readers') takeReadersChange(registry, event);
+    else if (event.kind === 'moved') takeGroupMove(registry, event, log);
+    else if (event.kind === 'edit')
+      for (const [client, edit] of routeEdit(registry, event)) this.#deliver(client, edit);
+    else if (event.kind === 'reaction') {
+      noteSender(registry, event);
+      takeReaction(registry, event, log);
+    } else
+      this.#acceptFromPerson(asSetupRequest(withTextCommand(registry.features, event), event, registry.clock.now()));
+  }
+
+  #acceptFromPerson(event: Arrival): void {
+    const { registry } = this;
+    const earlier = findSeen(registry.install, event.key);
     if (earlier) {
-      // The crash may have come between our note of the client and that client's own commit.
-      const client = this.#registry.reach(earlier.client ?? undefined);
+      // A crash may have come between recording the event's client and that client's own commit.
+      const client = registry.reach(earlier.client ?? undefined);
       if (client) this.#repeat(client, event, earlier.at);
-    } else if (event.kind === 'press') {
-      const client = clientForPress(this.#registry, event);
+      return;
+    }
+    // Not for a duplicate, which may be old and whose sender may have left.
+    noteSender(registry, event);
+    if (event.kind === 'press') {
+      const client = clientForPress(registry, event);
       if (client) this.#deliver(client, event);
-      else this.#answer(event, () => pressInInstall(this.#registry, event), true);
+      else this.#answer(event, () => pressInInstall(registry, event), true);
     } else if (event.direct) this.#routeDm(event);
     else this.#routeChannel(event);
   }
 
   /** On a worker: an event that the gateway has routed already. */
   takeOver(message: Routed): void {
-    const registry = this.#registry;
-    if (message.kind === 'readers') {
-      registry.readers.apply(message.change, GATEWAY);
-      return;
-    }
-    const client = message.kind === 'reaction' ? undefined : registry.client(message.client);
-    if (message.kind === 'reaction') takeReaction(registry, message.event, this.#log);
-    if (message.kind === 'moved' && client) moveGroupIn(client, message, this.#log);
+    const { registry, log } = this;
+    const client = 'client' in message ? registry.client(message.client) : undefined;
+    if (message.kind === 'readers') registry.readers.apply(message.change, GATEWAY);
+    if (message.kind === 'reaction') takeReaction(registry, message.event, log);
+    if (message.kind === 'moved' && client) moveGroupIn(client, message, log);
     if (message.kind !== 'event') return;
     const { event } = message;
     if (event.kind === 'edit') {
@@ -128,7 +117,7 @@ export class Gateway {
 
   /** Passes on the held events that can now go to a client. */
   releaseHeld(): void {
-    const registry = this.#registry;
+    const { registry } = this;
     const { install } = registry;
     const stuck = new Set<string>();
     expireHeld(install);
@@ -137,10 +126,10 @@ export class Gateway {
         ? registry.reach(row.client)
         : dmClient(registry, row.person, registry.clientsOf(row.person));
       if (!client || stuck.has(client.id) || registry.placement.isMoving(client.id)) continue;
-      if (!row.client) assignHeld(install, row, client.id);
+      if (!row.client) updateHeld(install, row.id, { client: client.id });
       try {
         pass(registry, client, row.event);
-        dropHeld(install, row);
+        dropHeld(install, row.id);
       } catch {
         stuck.add(client.id);
       }
@@ -148,16 +137,16 @@ export class Gateway {
   }
 
   health(): Health {
-    const stuck = allHeld(this.#registry.install).filter(({ client }) => this.#registry.client(client ?? undefined));
+    const stuck = allHeld(this.registry.install).filter(({ client }) => this.registry.client(client ?? undefined));
     return stuck.length ? { ok: false, detail: `${stuck.length} event(s) wait for a database` } : { ok: true };
   }
 
   get #words() {
-    return ingressMessages[languageFor(this.#registry)];
+    return ingressMessages[languageFor(this.registry)];
   }
 
   #routeDm(event: Arrival): void {
-    const registry = this.#registry;
+    const { registry } = this;
     const { install } = registry;
     const person = event.sender.id;
     const theirs = registry.clientsOf(person);
@@ -180,7 +169,7 @@ export class Gateway {
   }
 
   #routeChannel(event: Arrival): void {
-    const registry = this.#registry;
+    const { registry } = this;
     const { channel } = event.place;
     const client = registry.clientOfChannel(channel);
     const reviewed = event.kind === 'command' ? reviewClients(registry, event) : [];
@@ -201,17 +190,17 @@ export class Gateway {
 
   /** A damaged stand-in is replaced, and loses no event. */
   #isDamaged({ id, standIn }: Client): boolean {
-    return !standIn && this.#registry.faults.get(id)?.kind === 'damaged';
+    return !standIn && this.registry.faults.get(id)?.kind === 'damaged';
   }
 
   /** After damage the first copy is held, or is in the damaged file. Another database would take this one for new. */
   #repeat(client: Client, event: Arrival, firstAt: number): void {
-    if (this.#isDamaged(client) || firstAt <= lastDamagedAt(this.#registry.install, client.id)) return;
+    if (this.#isDamaged(client) || firstAt <= lastDamagedAt(this.registry.install, client.id)) return;
     this.#deliver(client, event, 'repeat');
   }
 
   #route(client: Client, event: Arrival): void {
-    const { install } = this.#registry;
+    const { install } = this.registry;
     if (this.#isDamaged(client)) {
       this.#storeRouted();
       // In one transaction, since no repeat can make up for half of it.
@@ -231,7 +220,7 @@ export class Gateway {
   #storeRouted(): void {
     const routed = this.#routed?.splice(0);
     if (!routed?.length) return;
-    const { install, placement } = this.#registry;
+    const { install, placement } = this.registry;
     transact(install.db, () => routed.map(([client, { key }]) => firstTime(install, key, client.id)));
     for (const client of new Set(routed.map(([one]) => one))) {
       const events = routed.flatMap(([one, event]) => (one === client ? [event] : []));
@@ -243,20 +232,20 @@ export class Gateway {
 
   #answerGlobally(event: Arrival, client: Client | undefined): boolean {
     if (event.kind !== 'command') return false;
-    const command = findCommand(this.#registry.features, event.name);
+    const command = findCommand(this.registry.features, event.name);
     if (!command || 'run' in command) return false;
-    if (command.gatewayOnly?.(event.args) && this.#registry.placement.isWorker) {
-      this.#answer(event, () => shardMessages[languageFor(this.#registry)].gatewaysToDo);
+    if (command.gatewayOnly?.(event.args) && this.registry.placement.isWorker) {
+      this.#answer(event, () => shardMessages[languageFor(this.registry)].gatewaysToDo);
       return true;
     }
     const privately = client ? resolveAccess(client, event).scope.clientFacing : event.external;
-    this.#answer(event, () => runGlobalCommand(command, this.#registry, event, client), privately);
+    this.#answer(event, () => runGlobalCommand(command, this.registry, event, client), privately);
     return true;
   }
 
   #answer(event: Arrival, reply: () => Reply, privately = false): void {
     this.#storeRouted();
-    const { install } = this.#registry;
+    const { install } = this.registry;
     const replyOnce = (make: () => Reply) =>
       install.commit(() => firstTime(install, event.key) && answer(install, event, make(), privately));
     try {
@@ -271,23 +260,25 @@ export class Gateway {
   /** One client's broken database must not stop a platform's stream for all the others. */
   #deliver(client: Client, event: Arrival | EditEvent, repeat?: 'repeat'): void {
     this.#storeRouted();
-    const { install } = this.#registry;
-    if (holdsFor(install, client.id) || this.#registry.placement.isMoving(client.id)) {
+    const { install } = this.registry;
+    if (holdsFor(install, client.id) || this.registry.placement.isMoving(client.id)) {
       hold(install, event, client.id);
       return;
     }
     try {
-      pass(this.#registry, client, event);
+      pass(this.registry, client, event);
     } catch (error) {
       if (repeat && this.#isDamaged(client)) return;
-      this.#log.error({ err: error, client: client.id }, 'an event is held, since its client cannot store it');
+      this.log.error({ err: error, client: client.id }, 'an event is held, since its client cannot store it');
       install.commit(() => {
         hold(install, event, client.id);
         // Of these the storage watch tells, with the remedy.
-        if (this.#registry.faults.has(client.id)) return;
+        if (this.registry.faults.has(client.id)) return;
         if (!firstTimeIn(install, `cannot-store:${client.id}`, HOUR)) return;
-        const notice = this.#words.cannotStore(escapeMarkdown(client.id), escapeMarkdown(messageOf(error)));
-        for (const place of operatorPlaces(this.#registry.settings.install)) enqueueMessage(install, place, notice);
+        tellOperators(
+          this.registry,
+          this.#words.cannotStore(escapeMarkdown(client.id), escapeMarkdown(messageOf(error))),
+        );
       });
     }
   }

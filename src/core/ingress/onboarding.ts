@@ -75,17 +75,6 @@ export function asSetupRequest(
   if (event.kind !== 'command' || event.name !== 'client' || firstWord(event.args)[0] !== 'setup') return event;
   if (original.kind === 'message') return { ...original, addressee: 'bot', setup: true };
   const { key, place, sender, direct, external, args } = event;
-  const said = { messageId: key, text: `/client ${args}`, at: now };
-  return {
-    kind: 'message',
-    key,
-    place,
-    sender,
-    direct,
-    external,
-    ...said,
-    addressee: 'bot',
-    inThread: false,
-    setup: true,
-  };
+  const origin = { key, place, sender, direct, external, inThread: false, at: now };
+  return { kind: 'message', ...origin, messageId: key, text: `/client ${args}`, addressee: 'bot', setup: true };
 }

@@ -43,20 +43,13 @@ export function postPersonCard({ install }: ClientRegistry, client: Client, send
 }
 
 /** `client` is undefined for a review channel. */
-export function postVouchCard(
-  registry: ClientRegistry,
-  client: Client | undefined,
-  channel: Address,
-  text: string,
-): void {
+export function postVouchCard(registry: ClientRegistry, channel: Address, text: string, client?: Client): void {
   const { install, settings, readers } = registry;
   const label = audienceMessages[(client?.settings ?? settings.install).language].allOurs;
   const buttons = [{ label, action: action('vouch', install, `${readers.of(channel).unnamed}:${channel}`) }];
+  const places = client ? teamPlaces(client) : operatorPlaces(settings.install);
   setState(install, vouchTopic(channel), 'open');
-  postCard(install, vouchTopic(channel), client ? teamPlaces(client) : operatorPlaces(settings.install), {
-    text,
-    buttons,
-  });
+  postCard(install, vouchTopic(channel), places, { text, buttons });
 }
 
 /** Someone with no role has spoken to the bot in one of the client's channels. Nothing that they wrote is shown. */
@@ -72,21 +65,13 @@ export function greetNewcomer(registry: ClientRegistry, client: Client, event: P
       Array.from({ length: MAX_STRANGER_CARDS_A_DAY }).some((_, n) =>
         firstTimeIn(install, `newcomers:${client.id}:${n}`, DAY),
       );
-    const isOpen = () => getState(install, topicOf(client, sender.id)) !== undefined;
-    if (
-      isPersonAddress(registry, sender.id) &&
-      !isOpen() &&
-      firstTimeIn(install, topicOf(client, sender.id), DAY) &&
-      hasRoom()
-    )
+    const [topic, isPerson] = [topicOf(client, sender.id), isPersonAddress(registry, sender.id)];
+    const isOpen = () => getState(install, topic) !== undefined;
+    if (isPerson && !isOpen() && firstTimeIn(install, topic, DAY) && hasRoom())
       postPersonCard(registry, client, sender, words.strangerCard(named(sender), place.channel, escapeMarkdown(name)));
     // Slack's own commands are refused to their sender alone.
     if (event.kind !== 'message' && event.replyHandle) return;
-    const reply = isOpen()
-      ? words.askedTheTeam
-      : isPersonAddress(registry, sender.id)
-        ? words.notListed
-        : words.anonymous;
+    const reply = isOpen() ? words.askedTheTeam : isPerson ? words.notListed : words.anonymous;
     enqueueMessage(install, { ...place, clientFacing: true }, reply);
   });
 }

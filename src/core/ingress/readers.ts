@@ -10,11 +10,10 @@ import {
   reviewChannelsOf,
 } from '../clients/outsiders.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
-import { operatorPlaces } from '../clients/roles.ts';
 import type { Settings } from '../config/settings.ts';
 import { person as named } from '../decisions/approval-card.ts';
 import { audienceMessages } from '../messages/audience.ts';
-import { enqueueMessage } from '../store/outbox.ts';
+import { tellOperators } from '../runtime/notify-operators.ts';
 import { GATEWAY } from '../store/shard-schema.ts';
 import { getState, setState } from '../store/state.ts';
 import type { Address } from '../util/ids.ts';
@@ -30,10 +29,8 @@ export function takeReadersChange(registry: ClientRegistry, change: ReadersChang
 }
 
 /** Whoever writes, presses or reacts in a channel reads it. */
-export function noteSender(
-  registry: ClientRegistry,
-  { direct, place, sender, external }: PersonEvent | ReactionEvent,
-): void {
+export function noteSender(registry: ClientRegistry, event: PersonEvent | ReactionEvent): void {
+  const { direct, place, sender, external } = event;
   if (direct) return;
   const { channel } = place;
   const { people, unnamed } = registry.readers.of(channel);
@@ -65,22 +62,19 @@ function reportTeamChannel(registry: ClientRegistry, channel: Address): void {
   const [words, name] = [audienceMessages[settings.language], escapeMarkdown(settings.name)];
   for (const sender of news.named.slice(0, MAX_CARDS_AT_ONCE))
     postPersonCard(registry, client, sender, words.outsiderCard(named(sender), channel, name));
-  if (news.unnamed) postVouchCard(registry, client, channel, words.unnamedCard(news.unnamed, channel, name));
+  if (news.unnamed) postVouchCard(registry, channel, words.unnamedCard(news.unnamed, channel, name), client);
 }
 
 function reportReviewChannel(registry: ClientRegistry, channel: Address): void {
-  const { settings, install } = registry;
+  const { settings } = registry;
   const news = untold(registry, `outsiders:${channel}`, outsidersOfReviewChannel(registry, channel));
   const words = audienceMessages[settings.install.language];
   const who = [
     ...news.named.slice(0, MAX_CARDS_AT_ONCE).map(named),
     ...(news.external ? [words.otherOrganisation] : []),
   ];
-  if (who.length)
-    for (const place of operatorPlaces(settings.install))
-      enqueueMessage(install, place, words.reviewOpened(who.join(', '), channel));
-  if (news.unnamed)
-    postVouchCard(registry, undefined, channel, words.reviewOpened(words.unnamed(news.unnamed), channel));
+  if (who.length) tellOperators(registry, words.reviewOpened(who.join(', '), channel));
+  if (news.unnamed) postVouchCard(registry, channel, words.reviewOpened(words.unnamed(news.unnamed), channel));
 }
 
 function report(registry: ClientRegistry, channels: Address[]): void {

@@ -2,7 +2,6 @@
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { handoverKey } from '../agent/threads.ts';
-import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import type { ClientSettings, Settings } from '../config/settings.ts';
 import { unlessDamaged } from '../store/faults.ts';
@@ -28,11 +27,6 @@ const removedSince = (before: Lists, { team, guests }: Lists): Address[] => [
   ...before.guests.filter((person) => !team.includes(person) && !guests.includes(person)),
 ];
 
-/** If a channel comes back, its platform holds what another client said meanwhile, so the old time must not count. */
-function forgetHandovers(client: Client, channels: Address[]): void {
-  unlessDamaged(() => channels.map((channel) => setState(client, handoverKey(channel), undefined)));
-}
-
 export async function noticeRemovals(registry: ClientRegistry, closing: AbortSignal): Promise<void> {
   const { install, configured } = registry;
   const changes: [key: string, people: string][] = [];
@@ -47,7 +41,8 @@ export async function noticeRemovals(registry: ClientRegistry, closing: AbortSig
     if (!removed.length && !lost.length) continue;
     const client = registry.client(settings.id);
     if (!client) continue;
-    forgetHandovers(client, lost);
+    // If a channel comes back, its platform holds what another client said meanwhile, so its old handover time is void.
+    unlessDamaged(() => lost.map((channel) => setState(client, handoverKey(channel), undefined)));
     if (removed.length) unlessDamaged(() => client.features.emit('peopleRemoved', client, removed));
     // Removing an operator opens every client's database.
     registry.release(client.id);

@@ -5,7 +5,7 @@ import { clientOfRow, isNoLease } from '../budget/spend-rows.ts';
 import type { Invocation } from '../chat/inbox.ts';
 import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
-import { isOperator, mayDecide } from '../clients/roles.ts';
+import { decidableClients, isOperator } from '../clients/roles.ts';
 import { type GlobalCommand, privately, type Reply } from '../commands/command.ts';
 import { budgetMessages, dollars } from '../messages/budget.ts';
 import { commandMessages } from '../messages/commands.ts';
@@ -30,11 +30,8 @@ function usageOfAll(app: App, event: Invocation, client: Client | undefined): Re
   const { install, clients } = app.settings;
   const { language } = client?.settings ?? install;
   const [words, budget] = [commandMessages[language], budgetMessages[language]];
-  const person = event.sender.id;
-  const operator = isOperator(install, person);
-  const theirs = [...clients.values()].filter((settings) =>
-    mayDecide({ settings, operators: install.operators }, person),
-  );
+  const operator = isOperator(install, event.sender.id);
+  const theirs = decidableClients(app.settings, event.sender.id);
   if (!operator && theirs.length === 0) return budget.approversOnly;
 
   const date = localDate(app.clock.now(), install.timezone);

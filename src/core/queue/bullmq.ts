@@ -2,24 +2,18 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue as BullQueue, Worker } from 'bullmq';
-import { MINUTE, SECOND } from '../util/clock.ts';
+import { MINUTE } from '../util/clock.ts';
 import { newId } from '../util/ids.ts';
 import type { Log } from '../util/log.ts';
 import type { Job, Queue } from './queue.ts';
-import { COMMON, CONNECTION, openProducer } from './redis.ts';
-import { checkRedisUrl, redisReason } from './redis-url.ts';
+import { openProducer, workerOptions } from './redis.ts';
+import { redisReason } from './redis-url.ts';
 import { jobSchedulers } from './schedulers.ts';
 
 export function bullQueue(url: string, name: string, log: Log): Queue {
-  checkRedisUrl(url);
   const queueName = encodeURIComponent(name);
   const producer = openProducer(url, log);
-  const queue = new BullQueue<Job>(queueName, {
-    ...COMMON,
-    connection: producer.redis,
-    skipMetasUpdate: true,
-    defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
-  });
+  const queue = new BullQueue<Job>(queueName, producer.queueOptions);
   queue.on('error', () => {}); // The producer has logged it.
   const schedulers = jobSchedulers(queue, () => !closing && !producer.problem(), log);
   const inHand = new Set<Promise<void>>();
@@ -71,22 +65,14 @@ export function bullQueue(url: string, name: string, log: Log): Queue {
           log.error({ err, ...job }, 'job failed');
         }
       };
-      worker = new Worker<Job>(
-        queueName,
-        async ({ id, data }) => {
-          const running = run(data);
-          inHand.add(running);
-          unrecorded.add(id);
-          await running;
-          inHand.delete(running);
-        },
-        {
-          ...COMMON,
-          connection: { ...CONNECTION, url, socketTimeout: 30 * SECOND },
-          concurrency,
-          runRetryDelay: SECOND,
-        },
-      );
+      const track = async ({ id, data }: { id?: string; data: Job }) => {
+        const running = run(data);
+        inHand.add(running);
+        unrecorded.add(id);
+        await running;
+        inHand.delete(running);
+      };
+      worker = new Worker<Job>(queueName, track, { ...workerOptions(url), concurrency });
       worker.on('completed', ({ id }) => unrecorded.delete(id));
       worker.on('error', (error) => {
         // Redis may have lost these jobs, and then their end is never recorded.

@@ -6,8 +6,7 @@ import { messageOf } from '../util/errors.ts';
 import { newId } from '../util/ids.ts';
 import type { Log } from '../util/log.ts';
 import { TimeoutError, withTimeout } from '../util/timeout.ts';
-import { COMMON, CONNECTION, openProducer } from './redis.ts';
-import { checkRedisUrl } from './redis-url.ts';
+import { openProducer, workerOptions } from './redis.ts';
 
 type Letter =
   | { kind: 'question'; id: string; from: string; name: string; input: unknown }
@@ -33,7 +32,6 @@ const PATIENCE = 4 * SECOND;
 const AT_ONCE = 32;
 
 export function openLink({ url, cluster, address, answer, clock, log }: Options): Link {
-  checkRedisUrl(url);
   const producer = openProducer(url, log);
   const nameOf = (to: string) => encodeURIComponent(`link-${cluster}-${to}`);
   const queues = new Map<string, BullQueue<Letter>>();
@@ -41,8 +39,7 @@ export function openLink({ url, cluster, address, answer, clock, log }: Options)
   let closed = false;
 
   function queueTo(to: string): BullQueue<Letter> {
-    const options = { ...COMMON, connection: producer.redis, skipMetasUpdate: true };
-    const queue = queues.get(to) ?? new BullQueue<Letter>(nameOf(to), options).on('error', () => {});
+    const queue = queues.get(to) ?? new BullQueue<Letter>(nameOf(to), producer.queueOptions).on('error', () => {});
     queues.set(to, queue);
     return queue;
   }
@@ -51,11 +48,7 @@ export function openLink({ url, cluster, address, answer, clock, log }: Options)
     await producer.firstAttempt;
     const problem = closed ? 'The link is closed.' : producer.problem();
     if (problem) throw new Error(problem);
-    await queueTo(to).add(letter.kind, letter, {
-      jobId: `job-${letter.id}`,
-      removeOnComplete: true,
-      removeOnFail: true,
-    });
+    await queueTo(to).add(letter.kind, letter, { jobId: `job-${letter.id}` });
   }
 
   async function take(letter: Letter): Promise<void> {
@@ -67,14 +60,9 @@ export function openLink({ url, cluster, address, answer, clock, log }: Options)
     await post(letter.from, { kind: 'answer', id: letter.id, ...outcome }).catch(() => {});
   }
 
-  const worker = new Worker<Letter>(nameOf(address), ({ data }) => take(data), {
-    ...COMMON,
-    connection: { ...CONNECTION, url, socketTimeout: 30 * SECOND },
-    concurrency: AT_ONCE,
-    runRetryDelay: SECOND,
-    // Its asker gave up long ago.
-    maxStalledCount: 0,
-  }).on('error', () => {});
+  // A stalled job is not retried, since its sender has timed out by then.
+  const options = { ...workerOptions(url), concurrency: AT_ONCE, maxStalledCount: 0 };
+  const worker = new Worker<Letter>(nameOf(address), ({ data }) => take(data), options).on('error', () => {});
 
   return {
     async ask(to, name, input, timeout = PATIENCE) {

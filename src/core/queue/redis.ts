@@ -2,9 +2,9 @@ import { Redis } from 'ioredis';
 import { backoffDelay } from '../util/backoff.ts';
 import { SECOND } from '../util/clock.ts';
 import type { Log } from '../util/log.ts';
-import { redisReason } from './redis-url.ts';
+import { checkRedisUrl, redisReason } from './redis-url.ts';
 
-export const CONNECTION = {
+const CONNECTION = {
   protocol: 2,
   connectTimeout: 3 * SECOND,
   disconnectTimeout: 100,
@@ -14,10 +14,18 @@ export const CONNECTION = {
 } as const;
 
 // BullMQ never repeats a start-up check that an outage interrupted. `steward doctor` makes those checks instead.
-export const COMMON = { prefix: 'steward', skipVersionCheck: true, skipWaitingForReady: true };
+const COMMON = { prefix: 'steward', skipVersionCheck: true, skipWaitingForReady: true };
+const defaultJobOptions = { removeOnComplete: true, removeOnFail: true };
+
+export const workerOptions = (url: string) => ({
+  ...COMMON,
+  connection: { ...CONNECTION, url, socketTimeout: 30 * SECOND },
+  runRetryDelay: SECOND,
+});
 
 /** The connection that adds jobs. It holds nothing back while Redis is away, and logs an outage once. */
 export function openProducer(url: string, log: Log) {
+  checkRedisUrl(url);
   const redis = new Redis(url, {
     ...CONNECTION,
     enableOfflineQueue: false,
@@ -38,6 +46,7 @@ export function openProducer(url: string, log: Log) {
   const heartbeat = setInterval(() => redis.ping().catch(() => {}), 10 * SECOND).unref();
   return {
     redis,
+    queueOptions: { ...COMMON, connection: redis, skipMetasUpdate: true, defaultJobOptions },
     firstAttempt: new Promise<void>((done) => redis.once('ready', done).once('close', done)),
     problem: () => (redis.status === 'ready' ? undefined : `Redis is out of reach (${reason ?? 'connecting'}).`),
     close() {

@@ -4,19 +4,13 @@ import type { PlatformAdapter } from '../chat/platform.ts';
 import { isMeantForTeam } from '../clients/outsiders.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { HOUR, MINUTE } from '../util/clock.ts';
-import { type Address, type Platform, platformOf } from '../util/ids.ts';
-import type { Log } from '../util/log.ts';
+import { type Address, platformOf } from '../util/ids.ts';
+import type { Services } from './services.ts';
 
 /** Events say who joins meanwhile. */
 const FRESH_FOR = MINUTE;
 /** Telegram does not announce every join or departure, and asking about each member costs a call. */
 const RECHECK_AFTER = HOUR;
-
-interface Services {
-  registry: ClientRegistry;
-  channels: ReadonlyMap<Platform, PlatformAdapter>;
-  log: Log;
-}
 
 interface Check {
   /** When the platform was last asked. Unset until it has answered this process once. */

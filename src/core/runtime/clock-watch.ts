@@ -3,35 +3,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { and, gt, like, or, sql } from 'drizzle-orm';
+import { gt } from 'drizzle-orm';
 import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { faultMessages } from '../messages/faults.ts';
 import { runs } from '../store/client-schema.ts';
-import { outbox, state, timers } from '../store/common-schema.ts';
+import { outbox, timers } from '../store/common-schema.ts';
 import type { Store } from '../store/database.ts';
 import { unlessDamaged } from '../store/faults.ts';
 import { DOUBT_LASTS, type Setback } from '../store/guarded-clock.ts';
 import { moveRestoreBack } from '../store/restored.ts';
-import { firstTime } from '../store/state.ts';
+import { firstTime, moveStateBack } from '../store/state.ts';
 import { partsOf, setTimer } from '../store/timers.ts';
 import { DAY, localTime } from '../util/clock.ts';
 import type { Log } from '../util/log.ts';
 import type { Job } from './job.ts';
 import { tellOperators } from './notify-operators.ts';
-
-/** State whose value is the end of a wait. */
-const WAITS = ['resting:%'];
-/** State whose value is a time. It is moved only when the later clock is known to have been wrong. */
-const TIMES = ['weekly-report', 'damaged-at:%'];
-
-function moveStateBack({ db, clock }: Store, patterns: string[], by: number): void {
-  const [value, now] = [sql`CAST(${state.value} AS INTEGER)`, clock.now()];
-  db.update(state)
-    .set({ value: sql`CAST(CAST(max(${now}, ${value} - ${by}) AS INTEGER) AS TEXT)` })
-    .where(and(or(...patterns.map((pattern) => like(state.key, pattern))), gt(value, now)))
-    .run();
-}
 
 /** Each wait keeps the length that it had left. An expiry is never brought forward, unless the clock was ahead. */
 function repairStore(store: Store, { from, undoes }: Setback, expiryMs: number, jobs: Job[]): void {
@@ -45,8 +32,10 @@ function repairStore(store: Store, { from, undoes }: Setback, expiryMs: number, 
       setTimer(store, kind, subject, Math.max(now, timer.at - (from - now)));
   }
   db.update(outbox).set({ dueAt: now }).where(gt(outbox.dueAt, now)).run();
-  moveStateBack(store, undoes ? [...WAITS, ...TIMES] : WAITS, from - now);
+  moveStateBack(store, 'resting:%', from - now);
+  // The rest are points in time, which move only when the later clock is known to have been wrong.
   if (!undoes) return;
+  moveStateBack(store, 'damaged-at:%', from - now);
   db.update(outbox).set({ sendingSince: undoes.from }).where(gt(outbox.sendingSince, now)).run();
   db.update(outbox).set({ changedAt: now }).where(gt(outbox.changedAt, now)).run();
   moveRestoreBack(store);
@@ -67,7 +56,10 @@ export function clockWatch(registry: ClientRegistry, log: Log, closing: AbortSig
 
   async function repair(setback: Setback): Promise<void> {
     log.warn({ from: new Date(setback.from) }, 'the clock went back, so waiting work is given new times');
-    install.commit(() => repairStore(install, setback, 0, registry.features.collect('jobs')));
+    install.commit(() => {
+      repairStore(install, setback, 0, registry.features.collect('jobs'));
+      registry.features.emit('clockWentBackForInstall', install, setback);
+    });
     for (const id of registry.settings.clients.keys()) {
       const client = registry.client(id);
       if (!client || !fs.existsSync(path.join(client.folder, 'client.db'))) continue;

@@ -22,7 +22,6 @@ function blameFor(record: JournalRecord, { faulted, executing }: LastRun): numbe
 export class CrashGuard {
   readonly #journal: CrashJournal;
   readonly #watchdog: Watchdog;
-  readonly #log: Log;
   readonly #suspects = new Map<string, JournalRecord>();
   readonly #inFlight = new Map<string, JournalRecord>();
   /** Holds the id of the suspect that a callback belongs to. */
@@ -34,10 +33,13 @@ export class CrashGuard {
   #closed = false;
   #startedSinceAsked = false;
 
-  constructor(home: string, log: Log, limits?: HangLimits) {
+  constructor(
+    home: string,
+    private readonly log: Log,
+    limits?: HangLimits,
+  ) {
     this.#journal = new CrashJournal(home);
     this.#watchdog = new Watchdog(this.#journal.file, log, limits);
-    this.#log = log;
   }
 
   open(): void {
@@ -51,7 +53,7 @@ export class CrashGuard {
         this.#journal.put(suspect);
       }
     } catch (err) {
-      this.#log.error({ err }, 'work that crashes the bot cannot be recorded, and would not be set aside');
+      this.log.error({ err }, 'work that crashes the bot cannot be recorded, and would not be set aside');
     }
   }
 

@@ -1,6 +1,7 @@
 import type { MeteredModel } from '../budget/meter.ts';
 import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
+import type { Store } from '../store/database.ts';
 import type { Setback } from '../store/guarded-clock.ts';
 import type { OutboxRow } from '../store/outbox.ts';
 import type { Toolbox } from '../tools/tool.ts';
@@ -14,6 +15,8 @@ export interface RuntimeHooks {
   channelBarred(client: Client, channel: Address): void;
   /** The system clock went back, so stored times may lie too far ahead. Runs inside a transaction. */
   clockWentBack(client: Client, setback: Setback): void;
+  /** The same, for the times in steward.db. */
+  clockWentBackForInstall(install: Store, setback: Setback): void;
   /** The names of the skills that stored work relies on, which must not be archived for lack of use. */
   skillsInUse(client: Client): string[];
   /** Returns the model that the client's calls go through. It sees every try, those on a fallback model too. */

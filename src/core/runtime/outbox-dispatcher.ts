@@ -1,27 +1,26 @@
 // Delivers outbox rows: in order within a place, but for schedules' results, and side by side across places.
 
-import { eq, isNotNull, isNull, sql } from 'drizzle-orm';
+import { isNotNull, isNull, sql } from 'drizzle-orm';
 import { type PlatformAdapter, SendError } from '../chat/platform.ts';
-import type { ClientRegistry } from '../clients/registry.ts';
 import { operatorPlaces } from '../clients/roles.ts';
 import { deliveryMessages } from '../messages/delivery.ts';
 import { outbox } from '../store/common-schema.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { enqueueMessage, type OutboxRow, placeOf } from '../store/outbox.ts';
-import { given, prepared } from '../store/prepared.ts';
+import { finder, prepared } from '../store/prepared.ts';
 import { resultKey } from '../store/runs.ts';
 import { firstTimeIn } from '../store/state.ts';
 import { backoffDelay } from '../util/backoff.ts';
 import { DAY, HOUR, MINUTE } from '../util/clock.ts';
 import { messageOf } from '../util/errors.ts';
-import { type Platform, platformOf, TERMINAL } from '../util/ids.ts';
-import type { Log } from '../util/log.ts';
+import { platformOf, TERMINAL } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import { maySend, withhold } from './audience-check.ts';
 import { checkReaders } from './check-readers.ts';
 import type { CrashGuard } from './crash-guard.ts';
 import { deliver, PLAIN_AFTER_FAILURES, SEND_BACKOFF } from './deliver.ts';
 import { setMessageAside } from './quarantine.ts';
+import type { Services } from './services.ts';
 import { NEVER, type Outlook, Tasks } from './tasks.ts';
 import { changeRow, finish } from './transmit.ts';
 
@@ -40,32 +39,17 @@ const undelivered = prepared((db) => {
     .where(isNotNull(dueAt));
 });
 
-const rowById = prepared((db) =>
-  db
-    .select()
-    .from(outbox)
-    .where(eq(outbox.id, given('id'))),
-);
+const rowById = finder(outbox, 'id');
 
 export class OutboxDispatcher {
   readonly tasks: Tasks;
-  readonly #registry: ClientRegistry;
-  readonly #channels: ReadonlyMap<Platform, PlatformAdapter>;
-  readonly #log: Log;
-  readonly #guard: CrashGuard;
 
   constructor(
-    registry: ClientRegistry,
-    channels: ReadonlyMap<Platform, PlatformAdapter>,
-    log: Log,
-    guard: CrashGuard,
-    onIdle: (store: string) => void,
+    private readonly services: Services,
+    private readonly guard: CrashGuard,
+    onEnd: (store: string) => void,
   ) {
-    this.#registry = registry;
-    this.#channels = channels;
-    this.#log = log;
-    this.#guard = guard;
-    this.tasks = new Tasks(registry.clock, log, onIdle);
+    this.tasks = new Tasks(services.registry.clock, services.log, onEnd);
   }
 
   attend(store: Store): Outlook {
@@ -78,7 +62,7 @@ export class OutboxDispatcher {
       // A removal that keeps failing has nothing to come before.
       const aside = head.removal && head.failures >= PLAIN_AFTER_FAILURES;
       const place = aside ? String(head.id) : `${head.channel} ${head.thread}`;
-      const adapter = this.#channels.get(platformOf(head.channel));
+      const adapter = this.services.channels.get(platformOf(head.channel));
       if (!adapter || places.has(place)) continue;
       places.add(place);
       if (head.dueAt !== null && head.dueAt > now) next = Math.min(next, head.dueAt);
@@ -87,38 +71,36 @@ export class OutboxDispatcher {
     return { busy: waiting.length > 0, next };
   }
 
-  #guarded(store: Store, channel: PlatformAdapter, { id, key }: Pick<OutboxRow, 'id' | 'key'>): Promise<void> {
+  #guarded(store: Store, adapter: PlatformAdapter, { id, key }: Pick<OutboxRow, 'id' | 'key'>): Promise<void> {
     const setAside = () => {
-      const row = rowById(store).get({ id });
-      if (row) setMessageAside({ registry: this.#registry, log: this.#log }, store, row);
+      const row = rowById(store, { id });
+      if (row) setMessageAside(this.services, store, row);
     };
-    return this.#guard.run(`${store.id}/send:${key}`, () => this.#deliver(store, channel, id), setAside);
+    return this.guard.run(`${store.id}/send:${key}`, () => this.#deliver(store, adapter, id), setAside);
   }
 
-  async #deliver(store: Store, channel: PlatformAdapter, id: number): Promise<void> {
-    const registry = this.#registry;
-    const due = rowById(store).get({ id });
-    const services = { registry, channels: this.#channels, log: this.#log };
-    const checking = due?.post && due.writtenFor === 'team' ? checkReaders(services, due.channel) : undefined;
+  async #deliver(store: Store, adapter: PlatformAdapter, id: number): Promise<void> {
+    const { registry, log } = this.services;
+    const due = rowById(store, { id });
+    const checking = due?.post && due.writtenFor === 'team' ? checkReaders(this.services, due.channel) : undefined;
     const unchecked = checking && (await checking.catch((error: unknown) => ({ state: 'waiting', error }) as const));
-    const row = checking ? rowById(store).get({ id }) : due;
+    const row = checking ? rowById(store, { id }) : due;
     if (!row) return;
     const client = store.id === INSTALL ? undefined : registry.reach(store.id);
     if (!maySend(registry, client, row)) return withhold(registry, store, client, row);
     const words = deliveryMessages[(client?.settings ?? registry.settings.install).language];
-    const failed = unchecked ?? (await deliver(store, channel, row, words));
+    const failed = unchecked ?? (await deliver(store, adapter, row, words));
     if (!failed) return;
     const { state, error } = failed;
     const waited = store.clock.now() - row.changedAt;
-    if (row.channel !== TERMINAL)
-      this.#log.warn({ err: error, state, channel: row.channel }, 'a message was not delivered');
+    if (row.channel !== TERMINAL) log.warn({ err: error, state, channel: row.channel }, 'a message was not delivered');
 
     if (state === 'waiting' && (waited < GIVE_UP_AFTER || store.clock.inDoubt?.())) {
       const wait =
         (error instanceof SendError ? error.retryAfterMs : undefined) ?? backoffDelay(SEND_BACKOFF, row.failures);
       changeRow(store, row.id, { dueAt: store.clock.now() + Math.ceil(wait), failures: row.failures + 1 });
       // A platform that is down altogether shows in the health check, and could carry no notice.
-      if (waited > TELL_AFTER && row.failures > TELL_AFTER_FAILURES && channel.health().ok)
+      if (waited > TELL_AFTER && row.failures > TELL_AFTER_FAILURES && adapter.health().ok)
         this.#tellOperators(store, row, error, 'delayed');
       return;
     }
@@ -129,11 +111,8 @@ export class OutboxDispatcher {
         owner?.commit(() => owner.features.emit('channelBarred', owner, row.channel));
       } else if (row.post.onlyFor.person !== row.channel) {
         const key = `no-private-chat:${row.post.onlyFor.person}`;
-        store.commit(
-          () =>
-            firstTimeIn(store, key, HOUR) &&
-            enqueueMessage(store, { ...placeOf(row), forSender: true }, words.noPrivateChat),
-        );
+        const place = { ...placeOf(row), forSender: true };
+        store.commit(() => firstTimeIn(store, key, HOUR) && enqueueMessage(store, place, words.noPrivateChat));
       }
     }
     this.#tellOperators(store, row, error, 'undeliverable');
@@ -142,7 +121,7 @@ export class OutboxDispatcher {
   #tellOperators(store: Store, { channel, post }: OutboxRow, error: unknown, what: 'delayed' | 'undeliverable'): void {
     // The operators' own notices are in the install's outbox, and a failure there must not cause another.
     if (store.id === INSTALL || post?.onlyFor || channel === TERMINAL) return;
-    const { install, settings } = this.#registry;
+    const { install, settings } = this.services.registry;
     const [words, why] = [deliveryMessages[settings.install.language], escapeMarkdown(messageOf(error))];
     const notice =
       what === 'delayed' ? words.delayed(channel, TELL_AFTER / MINUTE, why) : words.undeliverable(channel, why);

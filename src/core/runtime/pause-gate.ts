@@ -12,20 +12,18 @@ import { awaitingStep } from '../store/runs.ts';
 import { findSeen, firstTime } from '../store/state.ts';
 
 export class PauseGate {
-  readonly #install: Store;
-  readonly #wake: (id: string) => void;
   readonly #brakes = new Map<string, AbortController>();
   /** The stores whose work may be waiting for a resume. */
   readonly #held = new Set<string>();
 
-  constructor(install: Store, wake: (id: string) => void) {
-    this.#install = install;
-    this.#wake = wake;
-  }
+  constructor(
+    private readonly install: Store,
+    private readonly wake: (id: string) => void,
+  ) {}
 
   /** The store's pause, if it has one. It is then woken when that ends. */
   on(id: string): Pause | undefined {
-    const pause = pauseIn(pauses(this.#install), id);
+    const pause = pauseIn(pauses(this.install), id);
     if (pause) this.#held.add(id);
     return pause;
   }
@@ -49,11 +47,11 @@ export class PauseGate {
 
   /** Call it straight after each of the install's commits, so that no work sees a pause before its signal does. */
   review(): void {
-    const all = pauses(this.#install);
+    const all = pauses(this.install);
     for (const [id, brake] of all.size ? this.#brakes : []) {
       if (pauseIn(all, id) && this.#brakes.delete(id)) brake.abort();
     }
-    for (const id of this.#held) if (!pauseIn(all, id) && this.#held.delete(id)) this.#wake(id);
+    for (const id of this.#held) if (!pauseIn(all, id) && this.#held.delete(id)) this.wake(id);
   }
 }
 

@@ -6,7 +6,7 @@ import { getState, setState } from '../store/state.ts';
 import { SECOND } from '../util/clock.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import { tellOperators } from './notify-operators.ts';
-import type { Services } from './step-scheduler.ts';
+import type { Services } from './services.ts';
 
 /** Longer than a restart of Redis. */
 const DOWN_FOR = 30 * SECOND;

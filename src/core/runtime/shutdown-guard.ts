@@ -6,7 +6,7 @@ import { withToolMiddleware } from '../tools/middleware.ts';
 import type { Toolbox } from '../tools/tool.ts';
 import { SECOND } from '../util/clock.ts';
 import { UserError } from '../util/errors.ts';
-import type { Services } from './step-scheduler.ts';
+import type { Services } from './services.ts';
 
 /** How long a stop waits. The default fits within the ten seconds that `docker stop` gives. */
 export function stopGrace({ STEWARD_STOP_SECONDS: written = '5' }: Environment): number {

@@ -1,32 +1,21 @@
 // The queue gives neither exclusivity nor fairness. Here each conversation has one step at a time,
 // and each client only a few jobs queued or active, while the rest wait as rows.
 import { recoverStep, step } from '../agent/step.ts';
-import type { PlatformAdapter } from '../chat/platform.ts';
 import type { Client } from '../clients/client.ts';
-import type { ClientRegistry } from '../clients/registry.ts';
-import type { Job, Queue } from '../queue/queue.ts';
+import type { Job } from '../queue/queue.ts';
 import { getConversation } from '../store/conversations.ts';
 import { faultOf } from '../store/faults.ts';
 import { awaitingStep, type Demand } from '../store/runs.ts';
-import type { ClientContext } from '../tools/tool.ts';
 import { SECOND, sleep } from '../util/clock.ts';
-import { type Platform, platformOf } from '../util/ids.ts';
-import type { Log } from '../util/log.ts';
+import { platformOf } from '../util/ids.ts';
 import { stopIfPlaceChanged } from './audience-check.ts';
 import { checkReaders } from './check-readers.ts';
 import type { CrashGuard } from './crash-guard.ts';
 import { type PauseGate, tellPaused } from './pause-gate.ts';
 import { Priority, scheduleSlots } from './priority.ts';
 import { setStepAside } from './quarantine.ts';
+import type { Services } from './services.ts';
 import { NEVER, type Outlook } from './tasks.ts';
-
-export interface Services {
-  registry: ClientRegistry;
-  queue: Queue;
-  channels: ReadonlyMap<Platform, PlatformAdapter>;
-  contextFor(client: Client): ClientContext;
-  log: Log;
-}
 
 export const CONCURRENT_STEPS = 512;
 /** The queue is first in, first out, so a person's job finds at most this many of all clients' schedules ahead of it. */
@@ -43,12 +32,6 @@ type Queued = { scheduled: boolean; requeueAt: number };
 type Slot = Queued | { scheduled: boolean; listeners: (() => void)[] };
 
 export class StepScheduler {
-  readonly #services: Services;
-  readonly #onEnd: (client: string) => void;
-  /** Breaks off model calls, which the next start repeats, and lets running tools finish. */
-  readonly #closing: AbortSignal;
-  readonly #pauseGate: PauseGate;
-  readonly #guard: CrashGuard;
   /** By client, then by conversation. */
   readonly #slots = new Map<string, Map<string, Slot>>();
   /** The last two clients to start a step, the latest first. */
@@ -61,24 +44,18 @@ export class StepScheduler {
   readonly #blocked = new Set<string>();
 
   constructor(
-    services: Services,
-    closing: AbortSignal,
-    holds: PauseGate,
-    guard: CrashGuard,
-    onEnd: (client: string) => void,
-  ) {
-    this.#services = services;
-    this.#onEnd = onEnd;
-    this.#closing = closing;
-    this.#pauseGate = holds;
-    this.#guard = guard;
-  }
+    private readonly services: Services,
+    private readonly closing: AbortSignal,
+    private readonly pauseGate: PauseGate,
+    private readonly guard: CrashGuard,
+    private readonly wake: (client: string) => void,
+  ) {}
 
   attend(client: Client): Outlook {
     const now = client.clock.now();
     const slots = this.#slots.get(client.id) ?? new Map<string, Slot>();
     this.#slots.set(client.id, slots);
-    const pause = this.#pauseGate.on(client.id);
+    const pause = this.pauseGate.on(client.id);
     if (pause) tellPaused(client, pause);
     const waiting = pause ? new Map<string, Demand>() : awaitingStep(client);
     for (const [conversation, slot] of slots) {
@@ -103,7 +80,7 @@ export class StepScheduler {
     const room = client.settings.limits.parallel_conversations;
     const paced =
       waiting.size > room && this.#latest.some((one) => one.client !== client.id && now - one.at < AT_WORK_FOR);
-    while (slots.size < room && !this.#closing.aborted) {
+    while (slots.size < room && !this.closing.aborted) {
       const ready = [...waiting.values()].filter(({ conversation, from }) => from <= now && !slots.has(conversation));
       const since = now - (this.#startedAt.get(client.id) ?? 0);
       if (ready.length && paced && since >= 0 && since < BACKLOG_PACE) return now - since + BACKLOG_PACE;
@@ -131,7 +108,7 @@ export class StepScheduler {
     const [first] = this.#blocked;
     if (first === undefined || !this.#roomForSchedule(now)) return;
     this.#blocked.delete(first);
-    this.#onEnd(first);
+    this.wake(first);
   }
 
   busyWith(client: string): boolean {
@@ -140,26 +117,24 @@ export class StepScheduler {
 
   #enqueue(client: Client, { conversation, scheduled }: Demand, slots: Map<string, Slot>, now: number): void {
     this.#startedAt.set(client.id, now);
-    this.#latest = [{ client: client.id, at: now }, ...this.#latest.filter((one) => one.client !== client.id)].slice(
-      0,
-      2,
-    );
+    const other = this.#latest.find((one) => one.client !== client.id);
+    this.#latest = [{ client: client.id, at: now }, ...(other ? [other] : [])];
     const slot = { scheduled, requeueAt: now + REQUEUE_AFTER };
     if (scheduled) this.#scheduled.queued.add(slot);
     slots.set(conversation, slot);
-    this.#services.queue.add({ client: client.id, conversation }).catch(() => {
+    this.services.queue.add({ client: client.id, conversation }).catch(() => {
       slot.requeueAt = client.clock.now() + RETRY_ADD_AFTER;
-      this.#onEnd(client.id);
+      this.wake(client.id);
     });
   }
 
   /** A job that this process is not waiting for is a repeat, or is left from an earlier one, and is dropped. */
   async handle(job: Job): Promise<void> {
-    const { registry, channels, contextFor, log } = this.#services;
+    const { registry, channels, contextFor, log } = this.services;
     const slots = this.#slots.get(job.client);
     const slot = slots?.get(job.conversation);
     const client = registry.client(job.client);
-    const closing = this.#closing;
+    const { closing } = this;
     if (!client || !slots || !slot || 'listeners' in slot || closing.aborted) return;
     const listeners: (() => void)[] = [];
     slots.set(job.conversation, { scheduled: slot.scheduled, listeners });
@@ -168,20 +143,17 @@ export class StepScheduler {
     this.#wakeBlocked(client.clock.now());
     try {
       const conversation = getConversation(client, job.conversation);
-      await checkReaders(this.#services, conversation.channel);
+      await checkReaders(this.services, conversation.channel);
       if (stopIfPlaceChanged(client, conversation)) return;
       const channel = channels.get(platformOf(conversation.channel));
       const onChange = (listener: () => void) => void listeners.push(listener);
       const take = async (halt: AbortSignal) => {
         if (halt.aborted) return;
         const context = { ...contextFor(client), conversation, channel, channels, closing: halt, onChange };
-        await this.#guard.run(
-          `${client.id}/step:${conversation.id}`,
-          () => step(context),
-          () => setStepAside(this.#services, context),
-        );
+        const setAside = () => setStepAside(this.services, context);
+        await this.guard.run(`${client.id}/step:${conversation.id}`, () => step(context), setAside);
       };
-      await this.#pauseGate.during(client.id, closing, take).catch((error: unknown) => {
+      await this.pauseGate.during(client.id, closing, take).catch((error: unknown) => {
         // This is no fault of the run, and must not use up its tries.
         if (faultOf(error) && registry.faults.size) throw error;
         log.error({ err: error, ...job }, 'a step failed');
@@ -193,7 +165,7 @@ export class StepScheduler {
     } finally {
       slots.delete(job.conversation);
       if (slot.scheduled) this.#scheduled.running--;
-      this.#onEnd(job.client);
+      this.wake(job.client);
     }
   }
 }

@@ -9,7 +9,7 @@ import { firstTimeIn } from '../store/state.ts';
 import { DAY, HOUR, timeLeft } from '../util/clock.ts';
 import { newId, platformOf } from '../util/ids.ts';
 import { tellOperators } from './notify-operators.ts';
-import type { Services } from './step-scheduler.ts';
+import type { Services } from './services.ts';
 
 /** The log can be several times the size of its database, so emptying it may be all the room that is needed. */
 function shrinkLog(store: Store | undefined): void {
@@ -24,7 +24,6 @@ function shrinkLog(store: Store | undefined): void {
 export function storageWatch({ registry, channels, log }: Pick<Services, 'registry' | 'channels' | 'log'>) {
   const { install, faults, clock } = registry;
   const words = () => faultMessages[registry.settings.install.language];
-  const places = () => operatorPlaces(registry.settings.install);
   let warnedAt = Number.NEGATIVE_INFINITY;
   let owesAllClear = false;
 
@@ -33,7 +32,7 @@ export function storageWatch({ registry, channels, log }: Pick<Services, 'regist
     if (timeLeft(clock, warnedAt + HOUR, HOUR)) return;
     [warnedAt, owesAllClear] = [clock.now(), true];
     log.error('the disk is full, so work is on hold');
-    for (const place of places()) {
+    for (const place of operatorPlaces(registry.settings.install)) {
       channels
         .get(platformOf(place.channel))
         ?.send(place, { text: words().full }, newId())

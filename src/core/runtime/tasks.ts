@@ -16,15 +16,12 @@ const PAUSE_AFTER_FAULT = 5 * SECOND;
 export class Tasks {
   readonly #running = new Map<string, Promise<void>>();
   readonly #closing = new AbortController();
-  readonly #clock: Clock;
-  readonly #log: Log;
-  readonly #onEnd: (store: string) => void;
 
-  constructor(clock: Clock, log: Log, onEnd: (store: string) => void) {
-    this.#clock = clock;
-    this.#log = log;
-    this.#onEnd = onEnd;
-  }
+  constructor(
+    private readonly clock: Clock,
+    private readonly log: Log,
+    private readonly onEnd: (store: string) => void,
+  ) {}
 
   get size(): number {
     return this.#running.size;
@@ -36,12 +33,12 @@ export class Tasks {
     if (this.#running.has(id) || this.#closing.signal.aborted) return;
     const task = work()
       .catch((error: unknown) => {
-        this.#log.error({ err: error, client: store }, 'background work failed, and will be tried again');
-        return sleep(this.#clock, PAUSE_AFTER_FAULT, this.#closing.signal);
+        this.log.error({ err: error, client: store }, 'background work failed, and will be tried again');
+        return sleep(this.clock, PAUSE_AFTER_FAULT, this.#closing.signal);
       })
       .finally(() => {
         this.#running.delete(id);
-        this.#onEnd(store);
+        this.onEnd(store);
       });
     this.#running.set(id, task);
   }

@@ -39,16 +39,13 @@ setInterval(() => {
 
 export class Watchdog {
   readonly #heartbeat = new Int32Array(new SharedArrayBuffer(4));
-  readonly #file: string;
-  readonly #log: Log;
-  readonly #limits: HangLimits;
   #running: { thread: Thread; timer: NodeJS.Timeout } | undefined;
 
-  constructor(journalFile: string, log: Log, limits = LIMITS) {
-    this.#file = journalFile;
-    this.#log = log;
-    this.#limits = limits;
-  }
+  constructor(
+    private readonly file: string,
+    private readonly log: Log,
+    private readonly limits = LIMITS,
+  ) {}
 
   beat(): void {
     Atomics.add(this.#heartbeat, 0, 1);
@@ -57,9 +54,9 @@ export class Watchdog {
   /** Watches until `busy` has been false for a while. */
   watch(busy: () => boolean): void {
     if (this.#running) return;
-    const workerData = { heartbeat: this.#heartbeat, file: this.#file, limits: this.#limits };
+    const workerData = { heartbeat: this.#heartbeat, file: this.file, limits: this.limits };
     const thread = new Thread(THREAD, { eval: true, execArgv: [], env: {}, workerData });
-    thread.on('error', (err) => this.#log.error({ err }, 'the watchdog failed')).unref();
+    thread.on('error', (err) => this.log.error({ err }, 'the watchdog failed')).unref();
     let idleMs = 0;
     const timer = setInterval(() => {
       this.beat();

@@ -19,8 +19,9 @@ import { runQueued } from './jobs.ts';
 import { OutboxDispatcher } from './outbox-dispatcher.ts';
 import { PauseGate } from './pause-gate.ts';
 import { setOrderAside, setTimerAside } from './quarantine.ts';
+import type { Services } from './services.ts';
 import { ShutdownGuard, stopGrace } from './shutdown-guard.ts';
-import { CONCURRENT_STEPS, type Services, StepScheduler } from './step-scheduler.ts';
+import { CONCURRENT_STEPS, StepScheduler } from './step-scheduler.ts';
 import { Tasks } from './tasks.ts';
 import { Throttle } from './throttle.ts';
 
@@ -34,7 +35,6 @@ type RunJob = (job: Job, subject: string, signal: AbortSignal) => unknown;
 
 export class Worker {
   readonly host: FeatureHost;
-  readonly #services: Services;
   readonly #alarms: Alarms;
   readonly #outbox: OutboxDispatcher;
   readonly #steps: StepScheduler;
@@ -53,10 +53,9 @@ export class Worker {
   readonly #grace: number;
   #stopped = false;
 
-  constructor(services: Services) {
+  constructor(private readonly services: Services) {
     const { registry, channels, log } = services;
     const notice = (id: string) => this.#notice(id);
-    this.#services = services;
     this.#grace = stopGrace(registry.env);
     this.#jobs = new Map(registry.features.collect('jobs').map((job) => [job.kind, job]));
     this.host = {
@@ -69,21 +68,16 @@ export class Worker {
     };
     this.#alarms = new Alarms(registry.clock, (id) => this.#throttle.run(id, () => this.#attend(id)));
     this.#guard = new CrashGuard(registry.home, log);
-    this.#outbox = new OutboxDispatcher(registry, channels, log, this.#guard, notice);
+    this.#outbox = new OutboxDispatcher(services, this.#guard, notice);
     this.#pauseGate = new PauseGate(registry.install, notice);
-    this.#steps = new StepScheduler(
-      { ...services, contextFor: this.#shutdownGuard.kits(services.contextFor) },
-      this.#closing.signal,
-      this.#pauseGate,
-      this.#guard,
-      notice,
-    );
+    const guarded = { ...services, contextFor: this.#shutdownGuard.kits(services.contextFor) };
+    this.#steps = new StepScheduler(guarded, this.closing, this.#pauseGate, this.#guard, notice);
     setMaxListeners(0, this.#closing.signal);
     this.#tasks = new Tasks(registry.clock, log, notice);
   }
 
   start(): void {
-    const { registry, queue } = this.#services;
+    const { registry, queue } = this.services;
     this.#guard.open();
     registry.onCommit = (id) => {
       if (id === INSTALL) this.#pauseGate.review();
@@ -101,7 +95,7 @@ export class Worker {
   }
 
   health(): Health {
-    const [fault] = this.#services.registry.faults.values();
+    const [fault] = this.services.registry.faults.values();
     if (fault) return { ok: false, detail: fault.kind === 'full' ? 'the disk is full' : 'a database is damaged' };
     return this.#faulty.size ? { ok: false, detail: `${this.#faulty.size} database(s) cannot be read` } : { ok: true };
   }
@@ -117,7 +111,7 @@ export class Worker {
 
   /** Breaks off model calls, and gives tools and sends a while to finish. The next start takes up what is left. */
   async stop(): Promise<void> {
-    const { registry, queue, log } = this.#services;
+    const { registry, queue, log } = this.services;
     this.#closing.abort();
     log.info({ tools: this.#shutdownGuard.inFlight, seconds: this.#grace / SECOND }, 'stopping');
     // In this order, since each can leave a message to send.
@@ -143,7 +137,7 @@ export class Worker {
   #notice(id: string): void {
     if (this.#noticed.has(id)) return;
     this.#noticed.add(id);
-    if (id !== INSTALL) this.#workedAt.set(id, this.#services.registry.clock.now());
+    if (id !== INSTALL) this.#workedAt.set(id, this.services.registry.clock.now());
     setImmediate(() => {
       this.#noticed.delete(id);
       this.#attend(id);
@@ -152,7 +146,7 @@ export class Worker {
 
   #attend(id: string): void {
     if (this.#stopped) return;
-    const { registry, log } = this.#services;
+    const { registry, log } = this.services;
     // Work whose result cannot be stored would be paid for, or sent, again and again.
     if ([id, INSTALL].some((store) => registry.faults.get(store)?.kind === 'full')) {
       this.#alarms.set(id, registry.clock.now() + SECOND);
@@ -169,7 +163,7 @@ export class Worker {
   }
 
   #attendInstall(): number {
-    const { install, clock } = this.#services.registry;
+    const { install, clock } = this.services.registry;
     const now = clock.now();
     this.#fireAll(install, this.#dueTimers(install, now), (job, subject, signal) =>
       job.runForInstall?.(subject, signal, this.host),
@@ -179,13 +173,13 @@ export class Worker {
 
   /** Returns when to look again. */
   #attendClient(id: string): number {
-    const { registry, contextFor } = this.#services;
+    const { registry, queue, contextFor } = this.services;
     const now = registry.clock.now();
     const client = registry.reach(id);
     if (!client) {
       // It may come back, and a new client of the same name must not find the old database still open.
       registry.release(id);
-      this.#services.queue.keep?.(id, []);
+      queue.keep?.(id, []);
       return now + MINUTE;
     }
 
@@ -198,13 +192,11 @@ export class Worker {
     const context = contextFor(client);
     context.search.notice(client);
     registry.features.emit('clientChecked', client);
-    this.#services.queue.keep?.(
-      id,
-      [...this.#jobs.values()].flatMap((job) => job.repeatRules?.(client) ?? []),
-    );
+    const repeatRules = () => [...this.#jobs.values()].flatMap((job) => job.repeatRules?.(client) ?? []);
+    queue.keep?.(id, repeatRules());
     this.#fireAll(client, timers, (job, subject, signal) => job.run(context, subject, signal, this.host));
     for (const row of commands) {
-      const [key, setAside] = [`order:${row.id}`, () => setOrderAside(this.#services, client, row)];
+      const [key, setAside] = [`order:${row.id}`, () => setOrderAside(this.services, client, row)];
       this.#tasks.start(id, key, () => this.#guard.run(`${id}/${key}`, () => dispatchCommand(context, row), setAside));
     }
     const outlooks = [this.#outbox.attend(client), this.#steps.attend(client)];
@@ -232,10 +224,10 @@ export class Worker {
   }
 
   #fireAll(store: Store, timers: Timer[], handle: RunJob): void {
-    if (this.#closing.signal.aborted) return;
-    const closing = this.#closing.signal;
+    const { closing } = this;
+    if (closing.aborted) return;
     for (const timer of timers) {
-      const setAside = () => setTimerAside(this.#services, store, timer, this.#jobs.get(partsOf(timer).kind));
+      const setAside = () => setTimerAside(this.services, store, timer, this.#jobs.get(partsOf(timer).kind));
       const fire = async (signal: AbortSignal) => {
         // Much can happen while it waits for its turn.
         if (signal.aborted || !isStillSet(store, timer)) return;
@@ -243,11 +235,8 @@ export class Worker {
       };
       const begin = async () =>
         this.#heldByPause(timer) ? this.#pauseGate.during(store.id, closing, fire) : fire(closing);
-      this.#tasks.start(
-        store.id,
-        timer.key,
-        () => new Promise((resolve) => this.#throttle.run(store.id, () => resolve(begin()))),
-      );
+      const throttled = () => new Promise<void>((resolve) => this.#throttle.run(store.id, () => resolve(begin())));
+      this.#tasks.start(store.id, timer.key, throttled);
     }
   }
 
@@ -263,7 +252,7 @@ export class Worker {
       else await handle(job, subject, signal);
     } catch (error) {
       const about = { err: error, client: store.id, kind };
-      if (!signal.aborted) this.#services.log.error(about, 'a timer failed, and will be tried again');
+      if (!signal.aborted) this.services.log.error(about, 'a timer failed, and will be tried again');
       retryAt = store.clock.now() + 10 * MINUTE;
     }
     // Work that the stop broke off is done at the next start.

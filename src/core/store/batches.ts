@@ -53,11 +53,11 @@ export async function readMatching<Table extends SQLiteTable>(
   store: Store,
   table: Table,
   scan: Scan,
-  context: (rows: Table['$inferSelect'][]) => void,
+  visit: (rows: Table['$inferSelect'][]) => void,
 ): Promise<void> {
   for await (const ids of scanTable(() => store.db.$client, getTableName(table), scan)) {
     const among = sql`rowid in (select value from json_each(${JSON.stringify(ids)}))`;
-    context(store.db.select().from(table).where(among).all() as Table['$inferSelect'][]);
+    visit(store.db.select().from(table).where(among).all() as Table['$inferSelect'][]);
   }
 }
 

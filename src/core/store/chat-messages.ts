@@ -22,7 +22,7 @@ import { conversations, erasedMessages, type HistoryKind, history, runs } from '
 import type { Conversation } from './conversations.ts';
 import type { Store } from './database.ts';
 import type { HistoryRow } from './history.ts';
-import { given, prepared } from './prepared.ts';
+import { boundLimit, finder, given, inserter, prepared } from './prepared.ts';
 
 /** A message as history holds it. One that was read from the platform may not be stored. */
 export type StoredMessage = Pick<
@@ -56,35 +56,24 @@ export function rowsOf(said: Said, kind: 'asked' | 'overheard', trusted: boolean
 export const platformIdOf = ({ messageId }: Pick<StoredMessage, 'messageId'>): string | undefined =>
   messageId?.split('/')[0];
 
-const byMessageId = prepared((db) =>
-  db
-    .select()
-    .from(history)
-    .where(and(eq(history.channel, given('channel')), eq(history.messageId, given('messageId')))),
-);
+const byMessageId = finder(history, 'channel', 'messageId');
 
 /** Of any audience, which the caller must check. */
 export const findMessage = (store: Store, channel: string, messageId: string): HistoryRow | undefined =>
-  byMessageId(store).get({ channel, messageId });
+  byMessageId(store, { channel, messageId });
 
-const erasedById = prepared((db) =>
-  db
-    .select()
-    .from(erasedMessages)
-    .where(and(eq(erasedMessages.channel, given('channel')), eq(erasedMessages.messageId, given('messageId')))),
-);
+const erasedById = finder(erasedMessages, 'channel', 'messageId');
+const addErased = inserter(erasedMessages, 'unless present');
 
 export const wasErased = (store: Store, channel: string, messageId: string): boolean =>
-  erasedById(store).get({ channel, messageId }) !== undefined;
+  erasedById(store, { channel, messageId }) !== undefined;
 
 /** The platform still has these messages, and they must not be read from there again. */
-export function markErased({ db }: Store, rows: Pick<HistoryRow, 'channel' | 'messageId'>[]): void {
-  const mark = db
-    .insert(erasedMessages)
-    .values({ channel: given('channel'), messageId: given('messageId') })
-    .onConflictDoNothing()
-    .prepare();
-  for (const row of rows) if (row.messageId) mark.run({ channel: row.channel, messageId: platformIdOf(row) });
+export function markErased(store: Store, rows: Pick<HistoryRow, 'channel' | 'messageId'>[]): void {
+  for (const row of rows) {
+    const messageId = platformIdOf(row);
+    if (messageId) addErased(store, { channel: row.channel, messageId });
+  }
 }
 
 const CHAT_KINDS: HistoryKind[] = ['asked', 'overheard', 'imported', 'answer'];
@@ -158,8 +147,6 @@ const postedFromElsewhere = sql`(+${history.kind} = 'answer' and not exists (
     and ${conversations.channel} = ${history.channel} and coalesce(${conversations.thread}, '') = ${history.thread}))`;
 const overheard = sql`+${history.kind} = 'overheard'`;
 const visible = sql`+${history.audience} in (select value from json_each(${given('audiences')}))`;
-// SQLite compiles a statement again each time that a bare limit is bound.
-const boundLimit = sql`+${given('limit')}` as unknown as number;
 
 const isUnheard = and(
   eq(history.channel, given('channel')),
@@ -189,14 +176,8 @@ export function unheardMessages(
   { channel, thread, heardRow }: Conversation,
   { audiences, postsSince, limit }: { audiences: Audience[]; postsSince: number; limit: number },
 ): { rows: HistoryRow[]; skipped: number } {
-  const values = {
-    channel,
-    thread: thread ?? '',
-    after: heardRow,
-    audiences: JSON.stringify(audiences),
-    postsSince,
-    limit,
-  };
+  const place = { channel, thread: thread ?? '' };
+  const values = { ...place, after: heardRow, audiences: JSON.stringify(audiences), postsSince, limit };
   const last = lastUnheard(store).all(values).reverse();
   if (last.length < limit) return { rows: last, skipped: 0 };
   const rows = [...new Map([...firstUnheard(store).all(values), ...last].map((row) => [row.id, row])).values()];

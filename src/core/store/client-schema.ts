@@ -9,7 +9,6 @@ import type { Address } from '../util/ids.ts';
 import { flag, json } from './common-schema.ts';
 
 export { outbox, seen, state, timers } from './common-schema.ts';
-export * from './spend-schema.ts';
 export * from './trace-schema.ts';
 
 /** What a conversation with no person in it is for, and may use. */
@@ -343,3 +342,10 @@ export const usage = sqliteTable(
   },
   (table) => [index('usage_day').on(table.day, table.usd), index('usage_run').on(table.run, table.usd)],
 );
+
+/** The sum of `usage` for each day, so that checking a monthly cap reads at most 31 rows. */
+export const usageDays = sqliteTable('usage_days', {
+  /** In the client's time zone. */
+  day: text().primaryKey(),
+  usd: real().notNull(),
+});

@@ -6,16 +6,11 @@ import { type Address, newId } from '../util/ids.ts';
 import { conversations, inbox, type TaskSpec } from './client-schema.ts';
 import { outbox } from './common-schema.ts';
 import type { Store } from './database.ts';
-import { deleter, given, inserter, prepared, preparedFor, updater } from './prepared.ts';
+import { deleter, finder, given, inserter, prepared, preparedFor, updater } from './prepared.ts';
 
 export type Conversation = typeof conversations.$inferSelect;
 
-const byId = prepared((db) =>
-  db
-    .select()
-    .from(conversations)
-    .where(eq(conversations.id, given('id'))),
-);
+const byId = finder(conversations, 'id');
 const byPlace = prepared((db) =>
   db
     .select()
@@ -30,31 +25,23 @@ const byPlace = prepared((db) =>
 );
 
 export function getConversation(store: Store, id: string): Conversation {
-  const conversation = byId(store).get({ id });
+  const conversation = byId(store, { id });
   if (!conversation) throw new Error(`There is no conversation ${id}`);
   return conversation;
 }
 
 /** The scope is part of the match, so a channel that becomes shared carries nothing of the team's into it. */
-export const findConversation = (
-  store: Store,
-  { channel, thread }: ChatTarget,
-  scope: Scope,
-): Conversation | undefined =>
+export const findConversation = (store: Store, place: ChatTarget, scope: Scope): Conversation | undefined =>
   byPlace(store)
-    .all({ channel, thread })
+    .all({ channel: place.channel, thread: place.thread })
     .find(({ audience, clientFacing }) => audience === scope.audience && clientFacing === scope.clientFacing);
 
 const insertConversation = preparedFor((db, row: typeof conversations.$inferInsert) =>
   db.insert(conversations).values(row).returning(),
 );
 
-export function createConversation(
-  store: Store,
-  place: ChatTarget,
-  { audience, clientFacing }: Scope,
-  brief?: TaskSpec,
-): Conversation {
+export function createConversation(store: Store, place: ChatTarget, scope: Scope, brief?: TaskSpec): Conversation {
+  const { audience, clientFacing } = scope;
   const row = { id: newId(), ...place, audience, clientFacing, brief, voices: [], activeAt: store.clock.now() };
   return insertConversation(store, row).get(row);
 }

@@ -41,14 +41,11 @@ function isReturn(leap: Leap, from: number, now: number): boolean {
 }
 
 export class GuardedClock implements Clock {
-  readonly #machine: Clock;
   #install: Store | undefined;
   #readings: Readings = {};
   #savedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(machine: Clock) {
-    this.#machine = machine;
-  }
+  constructor(private readonly machine: Clock) {}
 
   load(install: Store): void {
     this.#install = install;
@@ -57,7 +54,7 @@ export class GuardedClock implements Clock {
   }
 
   now(): number {
-    const now = this.#machine.now();
+    const now = this.machine.now();
     const { latest = now } = this.#readings;
     if (now - latest > SMALLEST_LEAP) this.#leapt({ from: latest, to: now });
     else if (latest - now > SMALLEST_SETBACK) this.#wentBack(latest, now);
@@ -66,7 +63,7 @@ export class GuardedClock implements Clock {
   }
 
   after(ms: number, action: () => void): () => void {
-    return this.#machine.after(ms, action);
+    return this.machine.after(ms, action);
   }
 
   inDoubt(): boolean {

@@ -2,7 +2,7 @@ import { and, asc, desc, eq, gt, inArray, type SQL, sql } from 'drizzle-orm';
 import { type HistoryKind, history } from './client-schema.ts';
 import type { Conversation } from './conversations.ts';
 import type { Store } from './database.ts';
-import { given, prepared, preparedFor } from './prepared.ts';
+import { boundLimit, given, inserter, prepared } from './prepared.ts';
 
 /** The `channel` of the rows that mirror memory files. */
 export const MEMORY_CHANNEL = 'memory';
@@ -11,14 +11,12 @@ export type HistoryRow = typeof history.$inferSelect;
 type Entry = Omit<typeof history.$inferInsert, 'channel' | 'thread' | 'audience' | 'at'> & { at?: number };
 type Where = Pick<HistoryRow, 'channel' | 'audience'> & { thread?: string | null };
 
-const insert = preparedFor((db, row: typeof history.$inferInsert) =>
-  db.insert(history).values(row).onConflictDoNothing(),
-);
+const insert = inserter(history, 'unless present');
 
 /** Returns the row's id, unless that message is there already. */
 export function addHistory(store: Store, { channel, thread, audience }: Where, entry: Entry): number | undefined {
   const row = { channel, thread: thread ?? '', audience, at: store.clock.now(), ...entry };
-  const { changes, lastInsertRowid } = insert(store, row).run(row);
+  const { changes, lastInsertRowid } = insert(store, row);
   return changes ? Number(lastInsertRowid) : undefined;
 }
 
@@ -38,8 +36,7 @@ function reader(kinds: HistoryKind[], order: SQL) {
         ),
       )
       .orderBy(order)
-      // SQLite compiles a statement again each time that a bare limit is bound.
-      .limit(sql`+${given('limit')}` as unknown as number),
+      .limit(boundLimit),
   );
   return (store: Store, { channel, thread, audience }: Conversation, limit: number, after = 0): HistoryRow[] =>
     query(store).all({ channel, thread: thread ?? '', audience, limit, after });

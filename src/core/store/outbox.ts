@@ -4,7 +4,7 @@ import type { ChatTarget } from '../chat/events.ts';
 import { type Address, newId } from '../util/ids.ts';
 import { type OutboxMessage, outbox, type WrittenFor } from './common-schema.ts';
 import type { Store } from './database.ts';
-import { given, inserter, prepared, preparedFor } from './prepared.ts';
+import { finder, given, inserter, prepared, preparedFor } from './prepared.ts';
 
 export type OutboxRow = typeof outbox.$inferSelect;
 
@@ -29,12 +29,10 @@ export const samePlace = (a: ChatTarget, b: ChatTarget): boolean => a.channel ==
 
 const addRow = inserter(outbox);
 
-function insert(
-  store: Store,
-  { channel, thread, clientFacing, forSender }: Destination,
-  post: OutboxMessage,
-  more: { key?: string; topic?: string; open?: boolean },
-): void {
+type Extra = Partial<Pick<OutboxRow, 'key' | 'topic' | 'open'>>;
+
+function insert(store: Store, place: Destination, post: OutboxMessage, more: Extra): void {
+  const { channel, thread, clientFacing, forSender } = place;
   const now = store.clock.now();
   const writtenFor: WrittenFor = forSender || post.onlyFor ? 'sender' : clientFacing ? 'client' : 'team';
   addRow(store, { key: newId(), ...more, channel, thread, writtenFor, post, sent: [], dueAt: now, changedAt: now });
@@ -53,13 +51,7 @@ const reviser = (column: typeof outbox.key | typeof outbox.topic) =>
   );
 const REVISE = { key: reviser(outbox.key), topic: reviser(outbox.topic) };
 
-function update(
-  store: Store,
-  by: keyof typeof REVISE,
-  which: string,
-  post: OutboxMessage | null,
-  stage: Stage,
-): number {
+function update(store: Store, by: 'key' | 'topic', which: string, post: OutboxMessage | null, stage: Stage): number {
   const change = { post, open: stage === 'open', changedAt: store.clock.now() };
   return REVISE[by](store, change).run({ ...change, which }).changes;
 }
@@ -77,15 +69,10 @@ export function withdraw(store: Store, key: string): void {
   update(store, 'key', key, null, 'final');
 }
 
-const postByKey = prepared((db) =>
-  db
-    .select({ post: outbox.post })
-    .from(outbox)
-    .where(eq(outbox.key, given('key'))),
-);
+const byKey = finder(outbox, 'key');
 
 export const shownPost = (store: Store, key: string): OutboxMessage | undefined =>
-  postByKey(store).get({ key })?.post ?? undefined;
+  byKey(store, { key })?.post ?? undefined;
 
 export function postCard(store: Store, topic: string, places: Destination[], post: OutboxMessage): void {
   for (const place of places) insert(store, place, post, { topic, open: true });

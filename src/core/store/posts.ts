@@ -6,45 +6,29 @@ import type { Address } from '../util/ids.ts';
 import type { StoredMessage } from './chat-messages.ts';
 import { answers, history, posts } from './client-schema.ts';
 import type { Store } from './database.ts';
-import { given, prepared } from './prepared.ts';
+import { finder, given, prepared, preparedFor, upserter } from './prepared.ts';
 
-const upsert = prepared((db) =>
-  db
+type Post = typeof posts.$inferSelect;
+
+const upsertPost = preparedFor((db, post: Post) => {
+  const set = { history: post.history, text: post.text, audience: post.audience };
+  return db
     .insert(posts)
-    .values({
-      channel: given('channel'),
-      messageId: given('messageId'),
-      history: given('history'),
-      text: given('text'),
-      audience: given('audience'),
-      at: given('at'),
-    })
-    .onConflictDoUpdate({
-      target: [posts.channel, posts.messageId],
-      set: { history: sql`excluded.history`, text: sql`excluded.text`, audience: sql`excluded.audience` },
-    }),
-);
+    .values(post)
+    .onConflictDoUpdate({ target: [posts.channel, posts.messageId], set });
+});
+const postById = finder(posts, 'channel', 'messageId');
+const upsertAnswer = upserter(answers, answers.channel, answers.messageId);
+const answerById = finder(answers, 'channel', 'messageId');
 
-export const savePost = (store: Store, post: typeof posts.$inferSelect): void => void upsert(store).run(post);
-
-const putAnswer = prepared((db) =>
-  db
-    .insert(answers)
-    .values({ channel: given('channel'), messageId: given('messageId'), run: given('run') })
-    .onConflictDoUpdate({ target: [answers.channel, answers.messageId], set: { run: sql`excluded.run` } }),
-);
+export const savePost = (store: Store, post: Post): void => void upsertPost(store, post).run(post);
 
 /** Records which run wrote a sent message. Call it inside a transaction. */
-export function noteAnswer(store: Store, channel: Address, messageId: string, run: string): void {
-  putAnswer(store).run({ channel, messageId, run });
-}
+export const noteAnswer = (store: Store, channel: Address, messageId: string, run: string): void =>
+  upsertAnswer(store, { channel, messageId, run });
 
-export const runThatSaid = ({ db }: Store, channel: Address, messageId: string): string | undefined =>
-  db
-    .select()
-    .from(answers)
-    .where(and(eq(answers.channel, channel), eq(answers.messageId, messageId)))
-    .get()?.run;
+export const runThatSaid = (store: Store, channel: Address, messageId: string): string | undefined =>
+  answerById(store, { channel, messageId })?.run;
 
 const latestAnswers = prepared((db) =>
   db
@@ -74,27 +58,22 @@ export function findPost(
   messageId: string,
   audiences: Audience[],
 ): (StoredMessage & { id?: number }) | undefined {
-  const { db } = store;
-  const post = db
-    .select()
-    .from(posts)
-    .where(and(eq(posts.channel, channel), eq(posts.messageId, messageId)))
-    .get();
+  const post = postById(store, { channel, messageId });
   if (post?.text && audiences.includes(post.audience)) {
     // A card or a notice may quote a page, a file or an error, and nothing records whether it does.
-    const words = { speaker: 'Steward', text: post.text, untrusted: true, at: post.at };
-    return { ...words, kind: 'answer', messageId, person: null, files: null, link: null };
+    const content = { speaker: 'Steward', text: post.text, untrusted: true, at: post.at };
+    return { ...content, kind: 'answer', messageId, person: null, files: null, link: null };
   }
   // Without a record, the run that wrote it may still be known.
   const run = post ? undefined : runThatSaid(store, channel, messageId);
   const which = run
     ? and(eq(history.run, run), eq(history.channel, channel), eq(history.kind, 'answer'))
     : eq(history.id, post?.history ?? 0);
-  const row = db.select().from(history).where(which).orderBy(desc(history.id)).get();
+  const row = store.db.select().from(history).where(which).orderBy(desc(history.id)).get();
   return row && audiences.includes(row.audience) ? row : undefined;
 }
 
-export function deletePost({ db }: Store, { channel, messageId }: typeof posts.$inferSelect): void {
+export function deletePost({ db }: Store, { channel, messageId }: Post): void {
   db.delete(posts)
     .where(and(eq(posts.channel, channel), eq(posts.messageId, messageId)))
     .run();

@@ -1,11 +1,14 @@
 // Building a query costs several times what running it does, so the frequent ones are built once for all databases.
 import type Sqlite from 'better-sqlite3';
-import { eq, sql } from 'drizzle-orm';
+import { and, eq, getTableColumns, sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/better-sqlite3';
 import type { SQLiteColumn, SQLiteTable } from 'drizzle-orm/sqlite-core';
 import type { Db, Store } from './database.ts';
 
 export const given = sql.placeholder;
+
+/** The placeholder `limit`. Without the plus, SQLite would recompile the statement each time that it is bound. */
+export const boundLimit = sql`+${given('limit')}` as unknown as number;
 
 /** It has no connection, so a query that is not bound to a store fails, and can never reach another client's. */
 const unbound: Db = drizzle({ client: { prepare() {} } as unknown as Sqlite.Database, casing: 'snake_case' });
@@ -47,9 +50,40 @@ export function preparedFor<Values extends object, Query extends { getQuery(): {
   };
 }
 
-export function inserter<Table extends SQLiteTable>(table: Table): (store: Store, row: Table['$inferInsert']) => void {
-  const insert = preparedFor((db, row: Table['$inferInsert']) => db.insert(table).values(row));
-  return (store, row) => void insert(store, row).run(row);
+/** Finds the first row that has the given values in `fields`. */
+export function finder<Table extends SQLiteTable, Field extends keyof Table['$inferSelect'] & string>(
+  table: Table,
+  ...fields: Field[]
+) {
+  const columns = getTableColumns(table);
+  const matches = and(...fields.map((field) => eq(columns[field] as SQLiteColumn, given(field))));
+  const select = prepared((db) =>
+    db
+      .select()
+      .from(table as SQLiteTable)
+      .where(matches),
+  );
+  return (store: Store, values: Record<Field, string | number>) =>
+    select(store).get(values) as Table['$inferSelect'] | undefined;
+}
+
+export function inserter<Table extends SQLiteTable>(table: Table, mode?: 'unless present') {
+  const insert = preparedFor((db, row: Table['$inferInsert']) => {
+    const query = db.insert(table).values(row);
+    return mode ? query.onConflictDoNothing() : query;
+  });
+  return (store: Store, row: Table['$inferInsert']) => insert(store, row).run(row) as Sqlite.RunResult;
+}
+
+/** Inserts the row, or overwrites the one that has the same values in `target`. */
+export function upserter<Table extends SQLiteTable>(table: Table, ...target: SQLiteColumn[]) {
+  const upsert = preparedFor((db, row: Table['$inferInsert']) =>
+    db
+      .insert(table)
+      .values(row)
+      .onConflictDoUpdate({ target, set: row as never }),
+  );
+  return (store: Store, row: Table['$inferInsert']): void => void upsert(store, row).run(row);
 }
 
 /** Changes the rows that have that value in `column`. */

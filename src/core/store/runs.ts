@@ -2,18 +2,13 @@ import { and, between, desc, eq, exists, inArray, isNotNull, max, min, sql } fro
 import { SECOND } from '../util/clock.ts';
 import { conversations, inbox, runs } from './client-schema.ts';
 import type { Store } from './database.ts';
-import { given, prepared, preparedFor, updater } from './prepared.ts';
+import { finder, given, prepared, preparedFor, updater } from './prepared.ts';
 
 export type Run = typeof runs.$inferSelect;
 
 const isOpen = inArray(runs.state, ['working', 'parked']);
 
-const runById = prepared((db) =>
-  db
-    .select()
-    .from(runs)
-    .where(eq(runs.id, given('id'))),
-);
+const runById = finder(runs, 'id');
 const openRunOf = prepared((db) =>
   db
     .select()
@@ -45,26 +40,19 @@ const withUnread = prepared((db) => {
 });
 /** How long a step waits for the rest of something that comes as several messages, such as an album. */
 const NEXT_PART_TIMEOUT = SECOND;
-const endingInPart = prepared((db) =>
-  db
+const endingInPart = prepared((db) => {
+  const lastOfEach = db
+    .select({ id: max(inbox.id) })
+    .from(inbox)
+    .groupBy(inbox.conversation);
+  const isPartial = sql`${inbox.item} ->> '$.event.partial'`;
+  return db
     .select({ conversation: inbox.conversation, at: inbox.at })
     .from(inbox)
-    .where(
-      and(
-        inArray(
-          inbox.id,
-          db
-            .select({ id: max(inbox.id) })
-            .from(inbox)
-            .groupBy(inbox.conversation),
-        ),
-        between(inbox.at, given('since'), given('now')),
-        sql`${inbox.item} ->> '$.event.partial'`,
-      ),
-    ),
-);
+    .where(and(inArray(inbox.id, lastOfEach), between(inbox.at, given('since'), given('now')), isPartial));
+});
 
-export const getRun = (store: Store, id: string): Run | undefined => runById(store).get({ id });
+export const getRun = (store: Store, id: string): Run | undefined => runById(store, { id });
 
 /** A conversation has at most one. */
 export const openRun = (store: Store, conversation: string): Run | undefined => openRunOf(store).get({ conversation });

@@ -3,6 +3,7 @@ import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { ChatTarget, ClientEvent, PersonEvent, ReactionEvent, ReadersChange } from '../chat/events.ts';
 import type { Address } from '../util/ids.ts';
 import { json, type OutboxMessage } from './common-schema.ts';
+import type { Store } from './database.ts';
 
 /** The gateway's name as a shard. It owns the clients that no worker does. */
 export const GATEWAY = '';
@@ -62,3 +63,5 @@ export const shards = sqliteTable('shards', {
   /** The shared skills that its clients' schedules rely on. */
   scheduled: json<string[]>().notNull(),
 });
+
+export const allShards = ({ db }: Store) => db.select().from(shards).all();

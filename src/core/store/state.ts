@@ -1,53 +1,48 @@
-import { and, eq, lt, notLike, sql } from 'drizzle-orm';
+import { and, gt, like, lt, notLike, sql } from 'drizzle-orm';
 import { DAY } from '../util/clock.ts';
 import { newId } from '../util/ids.ts';
 import { seen, state } from './common-schema.ts';
 import type { Store } from './database.ts';
-import { given, prepared } from './prepared.ts';
+import { deleter, finder, inserter, upserter } from './prepared.ts';
 
 /** Longer than any platform's retries, and than a month's budget. */
 const SEEN_FOR = 35 * DAY;
 
-const stateByKey = prepared((db) =>
-  db
-    .select()
-    .from(state)
-    .where(eq(state.key, given('key'))),
-);
-const seenByKey = prepared((db) =>
-  db
-    .select()
-    .from(seen)
-    .where(eq(seen.key, given('key'))),
-);
-const addSeen = prepared((db) =>
-  db
-    .insert(seen)
-    .values({ key: given('key'), client: given('client'), at: given('at') })
-    .onConflictDoNothing(),
-);
+const stateByKey = finder(state, 'key');
+const putState = upserter(state, state.key);
+const deleteState = deleter(state.key);
+const seenByKey = finder(seen, 'key');
+const addSeen = inserter(seen, 'unless present');
 
-const putState = prepared((db) =>
-  db
-    .insert(state)
-    .values({ key: given('key'), value: given('value') })
-    .onConflictDoUpdate({ target: state.key, set: { value: sql`excluded.value` } }),
-);
-
-export const getState = (store: Store, key: string): string | undefined => stateByKey(store).get({ key })?.value;
+export const getState = (store: Store, key: string): string | undefined => stateByKey(store, { key })?.value;
 
 export function setState(store: Store, key: string, value: string | undefined): void {
-  store.commit(() => {
-    if (value === undefined) store.db.delete(state).where(eq(state.key, key)).run();
-    else putState(store).run({ key, value });
-  });
+  store.commit(() => (value === undefined ? deleteState(store, key) : putState(store, { key, value })));
 }
 
-export const findSeen = (store: Store, key: string) => seenByKey(store).get({ key });
+export function statesUnder({ db }: Store, prefix: string): Record<string, string> {
+  const rows = db
+    .select()
+    .from(state)
+    .where(like(state.key, `${prefix}%`))
+    .all();
+  return Object.fromEntries(rows.map(({ key, value }) => [key, value]));
+}
+
+/** Moves the future times that are stored under keys like `pattern` back by `ms`, but not into the past. */
+export function moveStateBack({ db, clock }: Store, pattern: string, ms: number): void {
+  const [value, now] = [sql`CAST(${state.value} AS INTEGER)`, clock.now()];
+  db.update(state)
+    .set({ value: sql`CAST(CAST(max(${now}, ${value} - ${ms}) AS INTEGER) AS TEXT)` })
+    .where(and(like(state.key, pattern), gt(value, now)))
+    .run();
+}
+
+export const findSeen = (store: Store, key: string) => seenByKey(store, { key });
 
 /** True once for each key. Call it in the transaction that acts on the answer. */
 export const firstTime = (store: Store, key: string, client?: string): boolean =>
-  addSeen(store).run({ key, client, at: store.clock.now() }).changes > 0;
+  addSeen(store, { key, client, at: store.clock.now() }).changes > 0;
 
 /** True at most once in each period of that length. */
 export const firstTimeIn = (store: Store, key: string, period: number): boolean =>

@@ -1,23 +1,17 @@
 import { and, eq, gt, lte, min, sql } from 'drizzle-orm';
 import { timers } from './common-schema.ts';
 import type { Store } from './database.ts';
-import { deleter, given, prepared } from './prepared.ts';
+import { deleter, finder, given, prepared, upserter } from './prepared.ts';
 
 export type Timer = typeof timers.$inferSelect;
 
-const upsert = prepared((db) =>
-  db
-    .insert(timers)
-    .values({ key: given('key'), at: given('at') })
-    .onConflictDoUpdate({ target: timers.key, set: { at: sql`excluded.at` } }),
-);
+const upsert = upserter(timers, timers.key);
+const removeTimer = deleter(timers.key);
 
 /** There is one timer for each kind and subject: setting it again moves it. */
 export function setTimer(store: Store, kind: string, subject: string, at: number): void {
-  upsert(store).run({ key: `${kind}:${subject}`, at: Math.round(at) });
+  upsert(store, { key: `${kind}:${subject}`, at: Math.round(at) });
 }
-
-const removeTimer = deleter(timers.key);
 
 export function clearTimer(store: Store, kind: string, subject: string): void {
   removeTimer(store, `${kind}:${subject}`);
@@ -47,11 +41,11 @@ export const dueTimers = (store: Store, now: number): Timer[] => dueBy(store).al
 export const nextTimerAfter = (store: Store, now: number): number =>
   firstAfter(store).get({ now })?.at ?? Number.POSITIVE_INFINITY;
 
+const byKeyAndTime = finder(timers, 'key', 'at');
+
+export const isStillSet = (store: Store, timer: Timer): boolean => Boolean(byKeyAndTime(store, timer));
+
 const unchanged = and(eq(timers.key, given('key')), eq(timers.at, given('at')));
-const asItWas = prepared((db) => db.select().from(timers).where(unchanged));
-
-export const isStillSet = (store: Store, { key, at }: Timer): boolean => Boolean(asItWas(store).get({ key, at }));
-
 const endTimer = prepared((db) => db.delete(timers).where(unchanged));
 const postpone = prepared((db) =>
   db

@@ -1,12 +1,12 @@
 import type { Store } from './database.ts';
+import { inserter } from './prepared.ts';
 import { toolTrace } from './trace-schema.ts';
 
 /** The entry for a run's `used` of a row of history that was recalled. */
 export const recalled = ({ id }: { id: number }): string => `recalled:${id}`;
 
+const insert = inserter(toolTrace);
+
 export function traceTool(store: Store, call: Omit<typeof toolTrace.$inferInsert, 'id' | 'at'>): void {
-  store.db
-    .insert(toolTrace)
-    .values({ ...call, at: store.clock.now() })
-    .run();
+  insert(store, { ...call, at: store.clock.now() });
 }
