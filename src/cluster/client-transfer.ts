@@ -14,7 +14,7 @@ interface Step {
 }
 
 export interface ClientTransfer {
-  /** The archive's size, or null while work is in hand. */
+  /** Returns the archive's size, or null while the client has work in flight. */
   pack(input: Step): Promise<number | null>;
   read(input: Step & { offset: number }): Promise<string>;
   write(input: Step & { offset: number; base64: string }): Promise<void>;
@@ -24,7 +24,10 @@ export interface ClientTransfer {
 const CHUNK = 2 ** 20;
 const TRANSIT = '.moving';
 
-/** Set while this home's copy of a client is not the one that counts: it was sent on, or has arrived and is not yet ours. */
+/**
+ * Set while this home's copy of a client is not the live one: it has been sent away, or has arrived in an unfinished
+ * move.
+ */
 const spareKey = (client: string) => `spare:${client}`;
 
 /** Every home has a client's settings and stable id. The rest of its folder moves. */
@@ -40,7 +43,7 @@ function clearData(registry: ClientRegistry, client: string): void {
   for (const name of dataIn(folder)) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
 }
 
-/** Call it before serving a client again: from then on this copy is the one that counts. */
+/** Marks this home's copy as the live one. Call it before serving the client again. */
 export function claimCopy({ install }: ClientRegistry, client: string): void {
   if (getState(install, spareKey(client))) setState(install, spareKey(client), undefined);
 }
@@ -53,7 +56,7 @@ export function discardArchive({ home }: ClientRegistry, step: Step): void {
   if (fs.existsSync(archiveOf(home, step))) removeTransit(home);
 }
 
-/** On the gateway, at a start: a kill may have come between a move's switch and the clearing up. */
+/** Run on the gateway at startup, since a crash may have come between a move's commit and its cleanup. */
 export function settleCopies(registry: ClientRegistry): void {
   for (const [key, move] of Object.entries(statesUnder(registry.install, spareKey('')))) {
     const client = key.slice(spareKey('').length);

@@ -1,4 +1,4 @@
-// Joins this process to its gateway, or to its workers. A bot with no shards loads none of it.
+// Connects this process to its gateway or its workers. The code for that is loaded only if there are shards.
 import fs from 'node:fs';
 import path from 'node:path';
 import { SHARD_FILE, SHARD_NAME, shardOfHome } from '../core/clients/placement.ts';
@@ -11,7 +11,7 @@ import type { GatewaySide } from './gateway-side.ts';
 import type { SideOptions } from './protocol.ts';
 import type { WorkerSide } from './worker-side.ts';
 
-/** Makes an empty home a worker's. It gets its clients and skills from the gateway, not from the package. */
+/** Sets up an empty home as a worker. It gets its clients and skills from the gateway, not from the package. */
 export function claimShard(home: string, shard: string, language: Language): void {
   const words = shardMessages[language];
   const known = shardOfHome(home);

@@ -16,7 +16,7 @@ export interface ConfigCopy {
   /** The last good version of each settings file. */
   settings: Texts;
   texts: Texts;
-  /** The install's own switches, such as a pause. */
+  /** Install-wide state, such as a pause. */
   switches: Texts;
   placements: Record<string, string>;
   /** By client. */
@@ -62,7 +62,7 @@ function write(home: string, file: string, text: string | undefined | null): voi
 
 const keysOf = (...records: object[]): string[] => [...new Set(records.flatMap((record) => Object.keys(record)))];
 
-/** On a worker. Returns the shared texts as they now are. */
+/** On a worker: sends its edits of shared files to the gateway. Returns the files' current texts. */
 export function sendEdits({ home, install, placement }: ClientRegistry): Texts {
   const [before, now]: [Texts, Texts] = [JSON.parse(getState(install, LAST_COPY) ?? '{}'), sharedTexts(home)];
   const changed = keysOf(before, now).filter((file) => before[file] !== now[file]);
@@ -75,7 +75,7 @@ export function sendEdits({ home, install, placement }: ClientRegistry): Texts {
   return now;
 }
 
-/** On the gateway. False if the file has changed here since the worker's copy was made. */
+/** On the gateway: applies a worker's edit. Returns false if the file has changed since the worker's copy was made. */
 export function takeEdit(home: string, { path: file, before, after }: ForGateway & { kind: 'file' }): boolean {
   if (!SHARED_TEXT.test(file)) return false;
   const now = readText(path.join(home, file)) ?? null;
@@ -83,7 +83,7 @@ export function takeEdit(home: string, { path: file, before, after }: ForGateway
   return now === before || now === after;
 }
 
-/** On a worker: gives each folder the name that its client has at the gateway. Cut off, it is finished next time. */
+/** On a worker: renames each client's folder to match the gateway's. If interrupted, the next call finishes it. */
 function followRenames(home: string, stableIds: ConfigCopy['stableIds']): void {
   const at = (name: string) => path.join(home, 'clients', name);
   const idOf = new Map(Object.entries(stableIds).map(([id, stableId]) => [stableId, id]));
@@ -97,14 +97,16 @@ function followRenames(home: string, stableIds: ConfigCopy['stableIds']): void {
     return id === undefined || id === name ? [] : [{ id, aside: setAside(name) }];
   });
   for (const [id, stableId] of Object.entries(stableIds)) {
-    // What a removed client of that name left behind is not this client's.
+    // A folder of that name may be left from a removed client.
     const other = readStableId(at(id));
     if (other !== undefined && other !== stableId) setAside(id);
   }
   for (const { id, aside } of misnamed) if (!fs.existsSync(at(id))) fs.renameSync(at(aside), at(id));
 }
 
-/** On a worker. While its own edits are on their way, the copy of those files is older than they are. */
+/**
+ * On a worker: applies the gateway's configuration. Returns false if pending local edits made it skip the shared texts.
+ */
 export function applyConfig(registry: ClientRegistry, copy: ConfigCopy, editsPending: () => boolean): boolean {
   const { home, install, placement } = registry;
   followRenames(home, copy.stableIds);
@@ -120,7 +122,7 @@ export function applyConfig(registry: ClientRegistry, copy: ConfigCopy, editsPen
         fs.rmSync(folder, { recursive: true, force: true });
     }
   }
-  // Rows follow a rename first, and then the gateway's placements and switches take their place.
+  // Reload first, so that renames move the rows before the gateway's placements and switches overwrite them.
   registry.reload();
   const moved = keysOf(placement.all(), copy.placements).filter(
     (id) => placement.of(id) !== (copy.placements[id] ?? GATEWAY),

@@ -42,7 +42,7 @@ function act(registry: ClientRegistry, shard: string, message: ForGateway): void
   }
 }
 
-/** A crash between an act and its mark repeats the act, and at worst counts one use twice. */
+/** A crash between handling a message and marking it as seen repeats it, which at worst counts one skill use twice. */
 export function takeFromWorker(registry: ClientRegistry, shard: string, batch: Spooled[], log: Log): void {
   const { install } = registry;
   for (const { key, message } of batch) {
@@ -50,7 +50,7 @@ export function takeFromWorker(registry: ClientRegistry, shard: string, batch: S
     try {
       act(registry, shard, message as ForGateway);
     } catch (error) {
-      // It would be refused every time, and hold up all that is behind it.
+      // A message that is refused would be refused every time, and block the rest, so it is skipped.
       if (!(error instanceof UserError) || error.cause) throw error;
       log.error({ err: error, shard, kind: message.kind }, "a worker's message was refused");
     }

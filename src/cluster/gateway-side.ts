@@ -1,4 +1,4 @@
-// The gateway's end of the link: it knows its workers, carries the spool to them, and moves clients.
+// The gateway's end of the link: it tracks the workers, sends them the spool, and moves clients.
 
 import { capsOf, installAccount, isSpent, NEAR } from '../core/budget/caps.ts';
 import { tellOperators as reportCap } from '../core/budget/notice.ts';
@@ -119,7 +119,7 @@ export class GatewaySide {
     return silent.length ? { ok: false, detail: detail.join('. ') } : { ok: true };
   }
 
-  /** The sender is answered only once the owner has stored it, or told to try again. */
+  /** Forwards a webhook request to a worker. Returns undefined if that fails, so that the sender is told to retry. */
   async hook(shard: string, request: Request): Promise<Response | undefined> {
     if (!this.#isUp(shard)) return undefined;
     const input = { stamps: this.#stamps(), url: request.url, ...(await packHttp(request)) };
@@ -148,7 +148,7 @@ export class GatewaySide {
     for (const shard of this.#heardAt.keys()) if (this.#isUp(shard)) this.#relay.flush(shard).catch(() => {});
   }
 
-  /** It is made afresh when the settings, a switch or a placement change, and every two seconds for the other files. */
+  /** Cached until the settings, a switch or a placement change, and for at most two seconds, to pick up other files. */
   #configNow() {
     const { registry } = this.options;
     const { settings, placement, install, clock } = registry;
@@ -245,7 +245,9 @@ export class GatewaySide {
     }
   }
 
-  /** An archive may take long. A restart of the worker, or of Redis, loses the answer, and the client must not wait for it. */
+  /**
+   * Rejects once the worker stops reporting that it is archiving, since a restart of it or of Redis loses the response.
+   */
   async #whileAtWork<T>(shard: string, work: Promise<T>): Promise<T> {
     const { clock } = this.options.registry;
     const [done, askedAt] = [new AbortController(), clock.now()];

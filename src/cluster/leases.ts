@@ -14,17 +14,17 @@ import { DAY, localDate, MINUTE } from '../core/util/clock.ts';
 type Spent = typeof spend.$inferInsert;
 
 export interface Account {
-  /** The rows that have changed since the gateway last heard. */
+  /** The spending rows that have changed since the last report. */
   spent: Spent[];
   unspent: number;
 }
 
 export interface LeaseRequest extends Account {
-  /** The greatest cost of the call that needs it. */
+  /** The highest possible cost of the call that needs the lease. */
   wanted: number;
 }
 
-/** What was wanted and `spare` more; or the cap that is spent; or that the rest of a cap is reserved for now. */
+/** Granted, with `spare` beyond what was wanted; or a cap is spent; or the rest of a cap is reserved for now. */
 export type Grant = { spare: number } | { cap: Cap } | { wait: true };
 
 /** The share of the tightest cap that a worker may hold beyond its calls in flight, so that it need not ask for each. */
@@ -38,14 +38,14 @@ const saveSpend = upserter(spend, spend.day, spend.client);
 
 const dayOf = ({ clock, settings }: App, ago = 0) => localDate(clock.now() - ago, settings.install.timezone);
 
-/** On the gateway. */
+/** On the gateway: stores a worker's spending and what is left of its lease. */
 export function noteAccount(app: App, shard: string, { spent, unspent }: Account): void {
   const { install } = app;
   const { db } = install;
   const leased = inArray(spend.client, [`/${shard}`, `/${shard}${LOST}`]);
   const [known] = db.select().from(spend).where(leased).all();
   const day = dayOf(app);
-  // An erased client's spending is counted already, with no name.
+  // An erased client's spending is already counted, anonymously.
   const news = spent.filter(({ client }) => app.settings.clients.has(client));
   const unchanged = known ? known.usd === unspent && known.day === day && known.client === `/${shard}` : unspent === 0;
   if (news.length === 0 && unchanged) return;
@@ -75,7 +75,7 @@ export function grantLease(app: App, shard: string, request: LeaseRequest): Gran
   const reservedHere = reservationsOf(app.install).total('install');
   const committed = caps.map(({ usd, spent, leased }) => ({ usd, spent: spent + leased + reservedHere }));
   if (committed.some((one) => isSpent(one))) return { wait: true };
-  // The end of a cap is leased one call at a time, so that none of it lies idle while another home waits.
+  // The last part of a cap is leased one call at a time, so that none of it is unused while another home waits.
   const spares = committed.map(({ usd, spent }) => Math.min(usd * SLICE, usd * NEAR - spent - request.wanted));
   const spare = caps.length ? Math.max(0, Math.min(...spares)) : 0;
   noteAccount(app, shard, { spent: [], unspent: request.unspent + request.wanted + spare });
@@ -85,7 +85,7 @@ export function grantLease(app: App, shard: string, request: LeaseRequest): Gran
 /** On a worker. A lease is not stored: a worker that restarts has none, and so gives it back. */
 export class Lease {
   readonly #told = new Map<string, string>();
-  /** It holds for one day, and for the caps under which it was given. */
+  /** Valid for one day, and only for the caps under which it was granted. */
   #held: { terms: string; upTo: number; spare: number } | undefined;
   #usedAt = 0;
 
@@ -112,7 +112,7 @@ export class Lease {
     return Math.max(0, this.#held.upTo - this.#spentToday() - this.#reserved());
   }
 
-  /** Whether a call of that greatest cost may be made without asking the gateway. */
+  /** Whether a call that costs at most `usd` may be made without asking the gateway. */
   covers(usd: number): boolean {
     if (!hasPeriodCap(this.app.settings.install.budget)) return true;
     this.#usedAt = this.app.clock.now();
@@ -126,25 +126,25 @@ export class Lease {
     if (this.#held) this.#held.upTo -= before - this.#spentToday();
   }
 
-  /** Gives the gateway the account. `mayReturn` lets go of a lease that has lain unused. One call at a time. */
+  /** Reports spending to the gateway. `mayReturn` gives up an idle lease. Calls must not overlap. */
   async report<T>(tell: (account: Account) => Promise<T>, mayReturn = false): Promise<T> {
     const { install, clock } = this.app;
     if (mayReturn && clock.now() - this.#usedAt > RETURN_AFTER) this.#held = undefined;
-    // What finished calls reserved and did not spend goes back.
+    // Give back what finished calls reserved and did not spend.
     if (this.#held) this.#held.upTo -= Math.max(0, this.#free() - this.#held.spare);
     const from = dayOf(this.app, this.#told.has('') ? DAY : REPORTED_FOR);
     const rows = install.db.select().from(spend).where(gte(spend.day, from)).all();
     const keyOf = ({ day, client }: Spent) => `${day} ${client}`;
     const spent = rows.filter((row) => this.#told.get(keyOf(row)) !== JSON.stringify(row));
     const told = new Map([['', ''], ...rows.map((row) => [keyOf(row), JSON.stringify(row)] as const)]);
-    // After a silence, any day's rows may be news.
+    // If this report fails, the next one sends every day's rows again.
     this.#told.clear();
     const answer = await tell({ spent, unspent: this.#reserved() + this.#free() });
     for (const [key, row] of told) this.#told.set(key, row);
     return answer;
   }
 
-  /** Asks the gateway to cover one more call. One call at a time. */
+  /** Asks the gateway to cover one more call. Calls must not overlap. */
   async renew(usd: number, ask: (request: LeaseRequest) => Promise<Grant>): Promise<LeaseAnswer> {
     if (this.covers(usd)) return 'granted';
     // No call may start on the old lease while the gateway works out the new one.

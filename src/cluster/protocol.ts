@@ -1,4 +1,4 @@
-// What a gateway and its workers ask of each other. Every question is safe to ask twice.
+// The requests between a gateway and its workers. Each is idempotent.
 
 import type { ClientRegistry } from '../core/clients/registry.ts';
 import type { Gateway } from '../core/ingress/gateway.ts';
@@ -28,7 +28,7 @@ export interface SideOptions {
   busyWith(client: string): boolean;
 }
 
-/** They change when the gateway's configuration or library does. */
+/** Hashes that change when the gateway's configuration or skill library does. */
 export interface Stamps {
   config: string;
   library: string;
@@ -36,14 +36,14 @@ export interface Stamps {
 
 export interface Sender {
   shard: string;
-  /** Its home's id, which is also its address. */
+  /** The home's id, which is also its address on the link. */
   home: string;
   version: string;
   platforms: Platform[];
 }
 
 export interface Hello extends Sender, Account {
-  /** Whether it is packing or unpacking a client. */
+  /** Whether the worker is packing or unpacking a client. */
   archiving: boolean;
   /** Sent only when they have changed. */
   scheduled?: string[];

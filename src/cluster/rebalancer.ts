@@ -25,13 +25,13 @@ interface Options {
   log: Log;
   /** Undefined for a worker that has not been heard from lately. */
   reach(shard: string): Reached | undefined;
-  /** A move has ended, either way. */
+  /** Called when a move has succeeded or failed. */
   onEnd(client: string): void;
   closing: AbortSignal;
 }
 
 const MAX_WAIT_FOR_WORK = 2 * MINUTE;
-/** It doubles, up to an hour: the client's messages wait during each try. */
+/** Retries back off, since the client's messages wait during each attempt. */
 const BACKOFF = { first: MINUTE, max: HOUR };
 
 export class Rebalancer {
@@ -88,7 +88,7 @@ export class Rebalancer {
       await target.unpack(step);
       closing.throwIfAborted();
       placement.place([[client, to]], () => {
-        // They may have changed during the move.
+        // Readers may have changed during the move.
         this.#sendReaders(to);
         if (from !== GATEWAY) placement.send(from, { kind: 'retire', ...step });
       });
@@ -105,7 +105,7 @@ export class Rebalancer {
       if (placement.owns(client)) claimCopy(registry, client);
       else retireCopy(registry, step);
       if (placement.of(client) === from) {
-        // What a failed move leaves holds the client's words and secrets, where /forget does not look.
+        // A failed move's archive holds the client's messages and secrets, in a place that /forget does not reach.
         discardArchive(registry, step);
         if (from !== GATEWAY) placement.send(from, { kind: 'discard', ...step });
         if (to !== GATEWAY) placement.send(to, { kind: 'retire', ...step });
@@ -116,7 +116,7 @@ export class Rebalancer {
     onEnd(client);
   }
 
-  /** A shard hears of changes to a channel's readers only while it holds a client. */
+  /** Sends all rosters to a shard that held no client, and so has not been getting changes. */
   #sendReaders(shard: string): void {
     const { install, placement, readers } = this.options.registry;
     if (shard === GATEWAY || placement.inUse().includes(shard)) return;
@@ -135,7 +135,7 @@ export class Rebalancer {
     try {
       install.commit(() => firstTimeIn(install, `not-moved:${client}`, 6 * HOUR) && tellOperators(registry, notice));
     } catch {
-      // The disk may be what failed. The log has it.
+      // The disk may be what failed. The error is already logged.
     }
   }
 }

@@ -1,4 +1,4 @@
-// Carries the spool to other homes: one batch at a time for each, and again until it is confirmed.
+// Sends the spool to other homes, one batch at a time for each, and retries until it is confirmed.
 import { and, count, eq, lte } from 'drizzle-orm';
 import type { Store } from '../core/store/database.ts';
 import { spool } from '../core/store/shard-schema.ts';
@@ -27,7 +27,7 @@ export class Relay {
     return (query.get(shard) as { id: number | null }).id ?? undefined;
   }
 
-  /** Call it when there may be something to carry, and every so often. A failure leaves the rows for the next call. */
+  /** Call it after spooling a message, and periodically. A failure leaves the rows for the next call. */
   async flush(shard: string): Promise<void> {
     if (this.#busy.has(shard)) return;
     this.#busy.add(shard);

@@ -1,4 +1,4 @@
-// A worker's end of the link. Without the gateway it goes on with the work and the configuration that it has.
+// A worker's end of the link. While the gateway is unreachable, it keeps working with the configuration that it has.
 
 import { isDeepStrictEqual } from 'node:util';
 import PQueue from 'p-queue';
@@ -37,7 +37,7 @@ export class WorkerSide {
   readonly #relay: Relay;
   readonly #lease: Lease;
   readonly #copying = new PQueue({ concurrency: 1 });
-  /** A report that crossed a new lease would give that lease away. */
+  /** Serialises reports and renewals: a report that overlapped a renewal would give the new lease back. */
   readonly #accounting = new PQueue({ concurrency: 1 });
   readonly #have: Stamps = { config: '', library: '' };
   readonly #told = { sharedState: {}, scheduledAt: Number.NEGATIVE_INFINITY };
@@ -118,7 +118,7 @@ export class WorkerSide {
     const { registry } = this.options;
     const { placement } = registry;
     return this.#copying.add(async () => {
-      // Before any client is served, or its first run would have no skills.
+      // The library comes first, or a new client's first run would have no skills.
       if (stamps.library !== this.#have.library) {
         const { stamp, copy } = await this.#ask('ledger', this.#me);
         await applyLedger(registry.library, copy, (hashes) => this.#ask('blobs', { ...this.#me, hashes }));

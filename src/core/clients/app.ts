@@ -29,7 +29,7 @@ export interface App {
   reload(): void;
   /** The clients that this person may talk about in a DM. */
   clientsOf(person: Address): ClientSettings[];
-  /** What names the client in its buttons and webhook addresses. */
+  /** The token that identifies the client in buttons and webhook addresses. */
   tokenOf(id: string): string;
 }
 
@@ -37,7 +37,7 @@ export interface App {
 export interface AdminApp extends App {
   /** Undefined also for a client whose data is on another shard. */
   client(id: string | undefined): Client | undefined;
-  /** A client on another shard is returned as a stand-in, which has its settings and none of its data. */
+  /** Also returns a client on another shard, as a handle that has its settings and none of its data. */
   reach(id: string | undefined): Client | undefined;
   clientOfChannel(channel: Address): Client | undefined;
   clientOfToken(token: string): Client | undefined;
@@ -45,18 +45,18 @@ export interface AdminApp extends App {
   readonly readers: Readers;
   /** When each client next has work. 0 means now. */
   readonly due: Pick<DueList, 'entries'>;
-  /** Tells the worker to look at this client, as each commit does. */
+  /** Wakes the worker for this client, as each commit does. */
   onCommit(id: string): void;
-  /** The id that the client had first, which a rename does not change. */
+  /** The client's original id, which a rename does not change. */
   stableIdOf(id: string): string;
-  /** Moves a folder into `clients/`, and takes up the work in its database. */
+  /** Moves a folder into `clients/`, and resumes the work in its database. */
   attachClient(id: string, folder: string): void;
   /** Moves the client's folder to `folder`. Nothing that its unfinished work writes afterwards is kept. */
   detachClient(id: string, folder: string): void;
-  /** Runs `replace` while nothing holds the client's database, and then takes up the work in the new one. */
+  /** Runs `replace` while the client's database is closed, and then resumes the work in the new one. */
   replaceDatabase<T>(id: string, replace: () => T): T;
   /** Closes the client's database until it is next used. */
   release(id: string): void;
-  /** Work that belongs to no client, such as a rewrite of a shipped skill, goes through this one's meter. */
+  /** Any one client, for work that belongs to none but needs a meter, such as rewriting a shipped skill. */
   anyClient(): Client | undefined;
 }

@@ -13,11 +13,11 @@ export interface Library {
   /** The client's name; empty for the shared library. */
   readonly label: string;
   readonly settings: CommonSettings;
-  /** The names, in lower case, of the skills that a schedule relies on. It may open every client's database. */
+  /** The lower-case names of the skills that schedules rely on. This may open every client's database. */
   scheduled(): string[];
   /** On a worker the shared library is a copy, and changes to it go to the gateway. */
   readonly copy?: { shard: string; forward(message: ForGateway): void };
-  /** The workers that hold clients who use it. */
+  /** The workers whose clients use this library. */
   readonly shards?: string[];
   /** The shared library, if this is a client's own. */
   readonly parent?: Library;
@@ -28,19 +28,19 @@ export interface Client extends Store {
   /** The home, for what all clients share: SOUL.md, user.md and the skill library. */
   readonly home: string;
   readonly folder: string;
-  /** As configured now. */
+  /** Always the current settings. */
   readonly settings: ClientSettings;
   /** steward.db, which all clients share. */
   readonly install: Store;
   readonly installSettings: InstallSettings;
   readonly library: Library & { parent: Library };
   readonly operators: Address[];
-  /** The gateway's handle on a client whose data is elsewhere: its settings, and none of its files. */
+  /** True for the gateway's handle on a client on another shard, which has its settings and none of its data. */
   readonly standIn?: boolean;
   /** A variable from the client's own `.env`, else from the install's. */
   variable(name: string): string | undefined;
-  /** Whether that team channel is shared only until someone says whose its outsiders are. */
+  /** Whether this team channel counts as shared only because it has outsiders that nobody has classified yet. */
   isUndecided(channel: Address): boolean;
-  /** Whether shared text would tell this client's people who else is served. */
+  /** Whether the text mentions another client's name or id. */
   namesAnotherClient(text: string): boolean;
 }

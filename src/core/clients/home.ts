@@ -34,7 +34,7 @@ function makePrivate(home: string): void {
   }
 }
 
-/** The folder appears whole or not at all, since one that exists is never copied again. */
+/** Copies a folder from the package. It is renamed into place, since an existing folder is never copied again. */
 function seed(home: string, name: string): void {
   const target = path.join(home, name);
   if (fs.existsSync(target) || !fs.existsSync(packagePath(name))) return;
@@ -52,7 +52,7 @@ function seed(home: string, name: string): void {
     try {
       fs.rmSync(path.join(home, entry.name), { recursive: true, force: true });
     } catch (error) {
-      // Another command is still filling it, and comes here in its turn.
+      // Another command is still copying into it, and will clean up itself.
       if (codeOf(error) !== 'ENOTEMPTY') throw error;
     }
   }

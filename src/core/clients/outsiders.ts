@@ -1,5 +1,5 @@
-// A channel's audience is that of its least trusted known reader. The settings that the rest of the bot reads say so:
-// a team channel that an outsider reads is listed as shared, and such a review channel is not used.
+// A channel's audience is that of its least trusted known reader. This file adjusts the settings to match: a team
+// channel that an outsider reads is listed as shared, and a review channel that one reads is not used.
 import type { Sender } from '../chat/events.ts';
 import type { ClientSettings, Settings } from '../config/settings.ts';
 import type { Address } from '../util/ids.ts';
@@ -7,7 +7,7 @@ import type { Client } from './client.ts';
 import type { Readers, Roster } from './readers.ts';
 import { isWorkspaceMember, roleInChannel } from './roles.ts';
 
-/** The part of the ClientRegistry that says who reads where. */
+/** The part of the ClientRegistry that this file needs. */
 interface Readership extends Pick<Client, 'features'> {
   configured: Settings;
   readers: Readers;
@@ -57,7 +57,7 @@ function withOpenedChannels(app: Readership, client: ClientSettings): ClientSett
   return { ...client, channels, shared_channels: [...client.shared_channels, ...opened] };
 }
 
-/** With no outsider anywhere it returns `configured` itself, so that what is cached on it stays valid. */
+/** Returns the settings in force. Without outsiders that is `configured` itself, so caches keyed on it stay valid. */
 export function withReaders(app: Readership): Settings {
   const { configured } = app;
   const clients = [...configured.clients.values()].map((client) => withOpenedChannels(app, client));
@@ -72,7 +72,7 @@ export function withReaders(app: Readership): Settings {
   return { install: safe(configured.install), clients: new Map(clients.map((client) => [client.id, safe(client)])) };
 }
 
-/** Whether a team channel is shared only until someone says whose its outsiders are. */
+/** Whether a team channel counts as shared only because it has outsiders that nobody has classified yet. */
 export function isUndecided(app: Readership, id: string, channel: Address): boolean {
   const client = app.configured.clients.get(id);
   if (!client?.channels.includes(channel)) return false;
@@ -82,7 +82,7 @@ export function isUndecided(app: Readership, id: string, channel: Address): bool
 
 const teamChannels = new WeakMap<Settings, Set<Address>>();
 
-/** Whether the configuration gives the channel to the team, so that it matters who reads there. */
+/** Whether the configuration lists the channel as a team or review channel. */
 export function isMeantForTeam(configured: Settings, channel: Address): boolean {
   const channels =
     teamChannels.get(configured) ??

@@ -1,4 +1,4 @@
-// Which home has each client's data, and the way to the other homes.
+// Which shard holds each client's data, and the spool of messages for other shards.
 import path from 'node:path';
 import { eq, like } from 'drizzle-orm';
 import type { Store } from '../store/database.ts';
@@ -11,7 +11,7 @@ export const SHARD_FILE = 'shard';
 
 export const SHARD_NAME = /^[a-z0-9][a-z0-9-]{0,39}$/;
 
-/** Before a client's id, in the spool: for whichever home has that client when its move ends. */
+/** In the spool's `shard` column, `>ID` means whichever shard holds client ID once its move ends. */
 const AFTER_MOVE = '>';
 
 export const shardOfHome = (home: string): string => readText(path.join(home, SHARD_FILE))?.trim() ?? GATEWAY;
@@ -19,11 +19,11 @@ export const shardOfHome = (home: string): string => readText(path.join(home, SH
 export class Placement {
   /** This home's name. */
   readonly shard: string;
-  /** Counts changes of ownership. */
+  /** Increases with each change of ownership. */
   version = 0;
   onSend: () => void = () => {};
   #places = new Map<string, string>();
-  /** A move is forgotten in a crash, and the client is then still where it was. */
+  /** In memory only: after a crash the client is still where it was. */
   readonly #moves = new Map<string, 'draining' | 'released'>();
 
   constructor(
@@ -34,7 +34,7 @@ export class Placement {
     this.reload();
   }
 
-  /** After the table was changed directly. */
+  /** Call it after changing the table directly. */
   reload(): void {
     const rows = this.install.db.select().from(placements).all();
     this.version++;
@@ -49,7 +49,7 @@ export class Placement {
     return this.#places.get(client) ?? GATEWAY;
   }
 
-  /** Nobody owns a client while its data is on its way. */
+  /** No shard owns a client while its data is being transferred. */
   owns(client: string, shard = this.shard): boolean {
     return this.of(client) === shard && this.#moves.get(client) !== 'released';
   }
@@ -73,7 +73,7 @@ export class Placement {
     this.version++;
   }
 
-  /** `alongside` commits with it. */
+  /** `alongside` runs in the same transaction. */
   place(changes: [client: string, shard: string][], alongside?: () => void): void {
     const { db } = this.install;
     this.install.commit(() => {
@@ -98,7 +98,7 @@ export class Placement {
     this.send(this.addressOf(client), message);
   }
 
-  /** Passes on what waited for a move to end. `takeHere` may be given a message twice. */
+  /** Delivers the messages that waited for a move to end. `takeHere` may be given a message twice. */
   forwardAfterMoves(takeHere: (message: Routed) => void): void {
     const { db } = this.install;
     const waiting = db

@@ -29,7 +29,7 @@ function changed(app: HasPlatforms, roster: Roster, { present = [], left = [], .
 }
 
 export class Readers {
-  /** Counts changes. */
+  /** Increases with each change. */
   version = 0;
   /** `from` is the shard that reported the change, if it was not seen here. */
   onChange: (change: ReadersChange, from?: string) => void = () => {};
@@ -47,7 +47,7 @@ export class Readers {
     return this.#rosters.get(channel) ?? NOBODY;
   }
 
-  /** All that is known of the channel, as a change that another home or another channel can take. */
+  /** The channel's whole roster, as a change that can be applied on another shard or to another channel. */
   snapshot(channel: Address): ReadersChange {
     const { people, ...counts } = this.of(channel);
     return { channel, present: people, ...counts };

@@ -31,11 +31,11 @@ export class ClientRegistry implements AdminApp {
   readonly readers: Readers;
   readonly stableIds: StableIds;
   readonly clock: GuardedClock;
-  /** By the new id of a client that was renamed while work under its former id may still run. */
+  /** From new id to former id, for renamed clients whose earlier work may still be running. */
   readonly formerIds = new Map<string, string>();
   /** Called with a store's id after each of its commits. */
   onCommit: (id: string) => void = () => {};
-  /** By store's id. While one is here for a full disk, no work starts. */
+  /** Storage faults by store id. No work starts for a store whose disk is full. */
   readonly faults = new Map<string, { kind: FaultKind; folder: string; toldAt?: number }>();
   #current: Settings | undefined;
   #inForce: { configured: Settings; readers: number; settings: Settings } | undefined;
@@ -84,10 +84,10 @@ export class ClientRegistry implements AdminApp {
     return this.#inForce.settings;
   }
 
-  /** The settings as the files have them. */
+  /** The settings as written in the files, before `withReaders`. */
   get configured(): Settings {
     if (!this.#current) {
-      // One look at the files serves everything that runs without a pause.
+      // Cached until the next microtask, so synchronous code checks the files only once.
       this.#current = this.source.current();
       queueMicrotask(() => {
         this.#current = undefined;
@@ -96,7 +96,9 @@ export class ClientRegistry implements AdminApp {
     return this.#current;
   }
 
-  /** True if a client's folder was renamed. Its handle follows, so that work under way finishes in the new folder. */
+  /**
+   * Returns true if a client's folder was renamed. Its handle is updated, so running work finishes in the new folder.
+   */
   #followFolders(ids: string[]): boolean {
     const { renames, arrived } = this.stableIds.reconcile(ids, (id) => this.placement.owns(id));
     if (arrived.length === 0) return false;
@@ -166,7 +168,7 @@ export class ClientRegistry implements AdminApp {
     return this.client(id) ?? (id === undefined || this.placement.isWorker ? undefined : this.#handle(id, true));
   }
 
-  /** This home's copy of a client that is on its way out. */
+  /** This home's copy of a client, even if a move has released it. */
   stored(id: string): Client | undefined {
     return this.#handle(id, false);
   }
@@ -217,7 +219,7 @@ export class ClientRegistry implements AdminApp {
     for (const handles of [this.#clients, this.#standIns]) handles.get(id)?.close();
   }
 
-  /** A stand-in holds only notes, such as which threads to read after downtime, so it can start afresh. */
+  /** A remote client's local database only lists the threads to backfill, so it is safe to delete. */
   discardStandIn(id: string, folder: string): boolean {
     const standIn = this.#standIns.get(id);
     if (standIn?.folder !== folder) return false;
@@ -227,7 +229,10 @@ export class ClientRegistry implements AdminApp {
     return true;
   }
 
-  /** The client is being erased, or has moved. Late work must not bring its folder back, so it is pointed at `folder`. */
+  /**
+   * For a client that is erased or moved. Its handle is pointed at `folder`, so late writes cannot recreate the old
+   * one.
+   */
   abandon(id: string, folder: string): void {
     const client = this.#clients.get(id);
     client?.abandon();
@@ -312,7 +317,7 @@ class ClientHandle extends SqliteStore implements Client {
   }
 
   get settings(): ClientSettings {
-    // A client that was just removed keeps its last settings for the work in hand.
+    // A client that was just removed keeps its last settings for the work in flight.
     this.#settings = this.#registry.settings.clients.get(this.id) ?? this.#settings;
     return this.#settings;
   }

@@ -20,7 +20,7 @@ function moveRows(install: Store, { from, to }: Rename): void {
   const sqlite = install.db.$client;
   const run = (source: string, values: object = { from, to }) => sqlite.prepare(source).run(values);
 
-  // A worker's spending is under `<client>/<shard>`. A removed client's may be under the new name already.
+  // A worker's spending is stored under `<client>/<shard>`. A removed client may have rows under the new id.
   const onAnyShard = "instr(client || '/', :from || '/') = 1";
   const totals = ['usd', 'calls', 'input', 'output', 'cache_read', 'cache_write'];
   run(`INSERT INTO spend (day, client, ${totals})
@@ -53,7 +53,7 @@ function moveRows(install: Store, { from, to }: Rename): void {
   }
 }
 
-/** By way of temporary names, since two clients may have swapped theirs. */
+/** Renames through temporary ids, since two clients may have swapped theirs. */
 export function renameRows(install: Store, features: Client['features'], renames: Rename[]): void {
   const move = (rename: Rename) => {
     moveRows(install, rename);

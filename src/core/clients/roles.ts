@@ -37,10 +37,7 @@ export const isWorkspaceMember = (app: HasPlatforms, { id, outsider }: Sender): 
 export const roleInChannel = (client: People & HasPlatforms, sender: Sender): Role | undefined =>
   roleIn(client, sender.id) ?? (isWorkspaceMember(client, sender) ? 'member' : undefined);
 
-/**
- * Whether the place is still this client's, and read only by those for whom its work was meant. It is asked before
- * each step and each send.
- */
+/** Whether the channel or DM still belongs to this client, and has no reader outside the given audience. */
 export function stillHolds(
   client: People & HasPlatforms,
   { channel, clientFacing }: { channel: Address; clientFacing: boolean },
@@ -52,7 +49,7 @@ export function stillHolds(
   return role !== undefined && (clientFacing || role !== 'guest');
 }
 
-/** For an answer that someone asked for where others must not read it. A member of the workspace may be unlisted. */
+/** The destination for a private answer to this person, who may be an unlisted member of the workspace. */
 export function dmOf(client: People, person: Address) {
   const role = roleIn(client, person);
   return { channel: person, clientFacing: role === 'guest', forSender: role === undefined };

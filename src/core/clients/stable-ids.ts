@@ -33,7 +33,7 @@ export function writeStableId(folder: string, stableId: string): void {
   try {
     if (readStableId(folder) !== stableId) fs.writeFileSync(path.join(folder, ID_FILE), `${stableId}\n`);
   } catch {
-    // The client is served all the same, and is recognised by its channels if it is renamed.
+    // The client still works, and is recognised by its channels if it is renamed.
   }
 }
 
@@ -42,7 +42,7 @@ const savedIds = (install: Store): Map<string, string> => new Map(JSON.parse(get
 export const stableIdIn = (install: Store, id: string): string => savedIds(install).get(id) ?? id;
 
 export class StableIds {
-  /** By id, for the clients whose stable id is another. */
+  /** Stable ids by current id, for the clients where the two differ. */
   #differing: Map<string, string>;
 
   constructor(
@@ -58,8 +58,8 @@ export class StableIds {
   }
 
   /**
-   * Compares the folders with what steward.db knows, and moves the rows of those that were renamed.
-   * `arrived` are the folders whose databases may hold work that nobody has looked at under that name.
+   * Compares the folders with steward.db, and moves the rows of the clients that were renamed. `arrived` lists the new
+   * and renamed folders, whose databases may hold work that is due.
    */
   reconcile(ids: string[], isHere: (id: string) => boolean): { renames: Rename[]; arrived: string[] } {
     const { install } = this;
@@ -77,7 +77,7 @@ export class StableIds {
     const differing = new Map(this.#differing);
     for (const { from } of renames) differing.delete(from);
     for (const id of ids) {
-      // A new client may take a name that a renamed one has left, but not its buttons and webhooks.
+      // A new client may reuse a renamed client's old name, but must not get its buttons and webhooks.
       const isTaken = (stableId: string) => holders.has(stableId) || this.#idOf(stableId) !== id;
       const stableId = stableIds.get(id) ?? (isTaken(this.of(id)) ? `${id}-${newId()}` : this.of(id));
       if (stableId === id) differing.delete(id);
@@ -97,7 +97,7 @@ export class StableIds {
 
     for (const id of ids.filter((one) => written.get(one) !== this.of(one))) {
       const database = this.#database(id);
-      // Release 0.1.0 kept no mark of having made a database.
+      // Release 0.1.0 wrote no `client.created` mark.
       if (upgrading && channels.has(id) && isHere(id) && (fs.existsSync(database) || this.#hasSpent(id)))
         markCreated(database);
       // A copy of another client's folder, without its database, is a new client.
@@ -107,12 +107,12 @@ export class StableIds {
     return { renames, arrived };
   }
 
-  /** The folder that has each stable id now. Of a folder and its copy, the one with the known name has it. */
+  /** Maps each stable id to its folder. If a folder was copied, the one with the known name keeps the id. */
   #holders(written: Map<string, string | undefined>, channels: Map<string, string[]>): Map<string, string> {
     const holders = new Map<string, string>();
     for (const [id, stableId] of written)
       if (stableId && (!holders.has(stableId) || this.of(id) === stableId)) holders.set(stableId, id);
-    // A folder that was renamed before it had a stable id is known by its settings or its channels.
+    // A folder that was renamed before it had a stable id is recognised by its settings or its channels.
     const gone = [...channels.keys()].filter((id) => !written.has(id));
     for (const id of gone.length ? written.keys() : []) {
       if (channels.has(id) || written.get(id) || !fs.existsSync(this.#database(id))) continue;

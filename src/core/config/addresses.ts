@@ -27,7 +27,7 @@ function parseAddress(written: string, platforms: PlatformDefinition[], lenient 
   return typeof parsed === 'string' ? `${platform.id}:${parsed}` : parsed;
 }
 
-/** The address in its usual spelling. Throws for one that a file could not hold. */
+/** Normalises an address. Throws if it is not valid. */
 export function toAddress(written: string, platforms: PlatformDefinition[]): Address {
   const address = parseAddress(written, platforms);
   if (typeof address === 'string') return address;

@@ -1,4 +1,5 @@
-// YAML as people type it. Every scalar stays text until a field reads it, so `name: 007` and long ids lose nothing.
+// Parses YAML leniently. Every scalar stays a string until a field reads it, so `name: 007` and long ids are kept
+// exactly.
 
 import { type Document, type ErrorCode, isAlias, isScalar, type ParsedNode, parseDocument, visit } from 'yaml';
 import type { PlatformDefinition } from '../chat/platform-definition.ts';
@@ -8,7 +9,7 @@ import type { SettingsProblem } from './settings.ts';
 
 export type Node = ParsedNode;
 
-/** Mends what has one clear meaning but is not YAML: `key：value`, `key:value` and `key: platform: id`. */
+/** Fixes typos that are invalid YAML but unambiguous: `key：value`, `key:value` and `key: platform: id`. */
 function lineMender(platforms: PlatformDefinition[]): (line: string) => string {
   // Without platforms, this matches nothing.
   const platform = `(?:${platforms.map(({ id }) => id).join('|') || '(?!)'})`;
@@ -25,7 +26,7 @@ function lineMender(platforms: PlatformDefinition[]): (line: string) => string {
 }
 
 function mend(text: string, platforms: PlatformDefinition[]): string {
-  // Tabs leave no doubt about the levels unless other lines are indented with spaces.
+  // Tab indentation is unambiguous unless other lines are indented with spaces.
   const onlyTabs = !/^\t* +[^\s#]/m.test(text);
   const spaced = onlyTabs ? text.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length)) : text;
   // Text copied from a chat or a web page brings its code fence along.
@@ -47,7 +48,7 @@ const FIXES: Partial<Record<ErrorCode, string>> = {
 
 /** One configuration file, and the problems found in it so far. */
 export class SettingsDocument {
-  /** What the nodes' ranges refer to. It has the same lines as the file. */
+  /** The text after typos are fixed, with the same lines as the file. The nodes' ranges refer to this. */
   readonly text: string;
   readonly problems: SettingsProblem[] = [];
   readonly #document: Document.Parsed;
@@ -66,7 +67,7 @@ export class SettingsDocument {
       uniqueKeys: false,
       prettyErrors: false,
     });
-    // Later errors are mostly echoes of the first.
+    // Later errors are mostly caused by the first.
     const [error] = this.#document.errors;
     if (error) {
       const cause = error.code === 'MULTIPLE_DOCS' ? 'The file holds two documents' : error.message;
@@ -78,7 +79,7 @@ export class SettingsDocument {
     return this.resolve(this.#document.contents);
   }
 
-  /** The node that an alias stands for, and undefined for an empty value. */
+  /** Follows an alias. Returns undefined for an empty value. */
   resolve(node: Node | null | undefined): Node | undefined {
     const target = isAlias(node) ? (node.resolve(this.#document) as Node | undefined) : node;
     const empty = isScalar(target) && (target.type === 'PLAIN' ? /^(null|~)?$/i : /^\s*$/).test(String(target.value));

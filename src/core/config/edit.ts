@@ -18,7 +18,7 @@ import { appendItem, pairOf, removeItem, replaceNode, setPath, type Value } from
 
 export interface ConfigFile {
   path: string;
-  /** Those whose addresses it may hold. */
+  /** The platforms whose addresses the file may hold. */
   platforms: PlatformDefinition[];
 }
 
@@ -57,7 +57,7 @@ function edit(file: ConfigFile, step: (document: SettingsDocument) => string | u
   return true;
 }
 
-/** An anchored value is repeated under other keys, so a new member might also become an approver. */
+/** Editing an anchored value changes every key that aliases it, so a new member might also become an approver. */
 function refuseAnchors(document: SettingsDocument, key: string): void {
   visit(pairOf(document.root, key)?.value ?? null, {
     Value(_, node) {
@@ -109,7 +109,7 @@ export function removeFromList(file: ConfigFile, key: string, address: Address):
   edit(file, (document) => swapOnce(document, key, address));
 }
 
-/** Under every key that holds addresses. Returns whether the file had `from`. */
+/** Replaces the address under every key that holds addresses. Returns whether the file had `from`. */
 export function replaceAddress(file: ConfigFile, from: Address, to: Address): boolean {
   if (from === toAddress(to, file.platforms)) return false;
   return edit(file, (document) => ADDRESS_KEYS.map((key) => swapOnce(document, key, from, to)).find(Boolean));

@@ -62,7 +62,7 @@ export function readVariables(file: string): Record<string, string> {
 export function readEnvironment(home: string, processEnv: Environment): Environment {
   registerSecrets(processEnv);
   const own = withoutEmpty(processEnv);
-  // A proxy variable is the same one in either case.
+  // Proxy variables are case-insensitive.
   const overridden = (name: string) =>
     PROXY_VARIABLE.test(name) && (own[name.toLowerCase()] ?? own[name.toUpperCase()]);
   const saved = Object.entries(readVariables(path.join(home, '.env'))).filter(([name]) => !overridden(name));

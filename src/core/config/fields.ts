@@ -1,9 +1,9 @@
-// The kinds of value that a key can hold. Each reads a YAML node, or reports the cause and the fix at its line.
+// Readers for each kind of setting. A reader returns a YAML node's value, or reports the problem and its fix.
 import { isMap, isScalar, isSeq } from 'yaml';
 import { clip, oneLine } from '../util/text.ts';
 import type { Node, SettingsDocument } from './document.ts';
 
-/** What one file sets: any part of the whole. */
+/** A deep partial of the settings, as one file sets them. */
 export type Overrides<T> = T extends string | number | boolean | undefined | unknown[]
   ? T
   : { [K in keyof T]?: Overrides<T[K]> };
@@ -46,7 +46,7 @@ export const listOf =
 
 export const textList = listOf(freeText);
 
-/** A single value, with full-width characters read as ASCII. `convert` gives undefined if it is not as `expected`. */
+/** Reads one value, with full-width characters as ASCII. `convert` returns undefined to reject it. */
 export const scalar =
   <T>(expected: string, convert: (text: string) => T | undefined): Reader<T> =>
   (node, reading) =>
@@ -79,7 +79,7 @@ function editDistance(a: string, b: string): number {
   return row[b.length] ?? 0;
 }
 
-/** The fix for a name that is not among the `known`. */
+/** A hint for a name that is not in `known`. */
 export function suggest(name: string, known: readonly string[]): string {
   const typed = name.toLowerCase();
   const distance = (candidate: string) => (candidate.startsWith(`${typed}_`) ? 1 : editDistance(typed, candidate));
@@ -89,7 +89,7 @@ export function suggest(name: string, known: readonly string[]): string {
     : `Use one of ${known.join(', ')}.`;
 }
 
-/** Keys with values. `readerFor` gives the reader of a key's value, or what is wrong with the key. */
+/** Reads a map. `readerFor` returns the reader for a key's value, or an error message for a bad key. */
 export const keyed =
   <T>(readerFor: (name: string, parent: string) => Reader<T> | string): Reader<Record<string, T>> =>
   (node, reading) => {

@@ -17,7 +17,7 @@ import type { McpServer, Policy } from './settings.ts';
 
 type Servers = Record<string, McpServer>;
 
-/** With no "_" in it, a tool's name can belong to only one server. */
+/** Server names have no "_", so that a tool's name identifies its server. */
 export const isServerName = (name: string): boolean => /^[a-z][a-z\d-]{0,23}$/.test(name);
 export const isMcpToolName = (name: string): boolean => name.length <= 64 && /^mcp_[a-z][a-z\d-]*_[\w-]+$/.test(name);
 
@@ -100,7 +100,7 @@ const servers = (complete: boolean) =>
 
 export const oneServer = server(true);
 export const installMcp = servers(true);
-/** A client may only adjust one of the install's servers. */
+/** A client may give just a few keys, to adjust one of the install's servers. */
 export const mcp = servers(false);
 
 /** A client that gives its own command or URL inherits nothing of that server, so no header goes to another host. */

@@ -8,12 +8,12 @@ import type { CommonSettings, Provider } from './settings.ts';
 
 export const roleModels = ({ models }: CommonSettings): string[] => [models.main, models.judge, models.helper];
 
-/** Each once, the main one first and the helper last. */
+/** Without duplicates, the main model first and the helper last. */
 export const configuredModels = ({ models: { main, choices, fallback, judge, helper } }: CommonSettings): string[] => [
   ...new Set([main, ...choices, ...fallback, judge, helper]),
 ];
 
-/** Those that have an address. */
+/** The providers that have a URL. */
 export const providerNames = ({ providers }: Pick<CommonSettings, 'providers'>): string[] =>
   Object.keys(providers).filter((name) => providers[name]?.url);
 
@@ -23,7 +23,7 @@ export function providerOf({ providers }: CommonSettings, model: string): (Provi
   return provider?.url ? { ...provider, url: provider.url } : undefined;
 }
 
-/** Whether the model cannot be asked while its provider's key variable is unset. */
+/** Whether calls to the model need the provider's key variable to be set. */
 export function requiresKey(settings: CommonSettings, model: string): boolean {
   const [provider, preset] = [providerOf(settings, model), PRESETS[splitModel(model).provider ?? '']];
   if (!provider?.key) return false;

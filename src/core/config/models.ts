@@ -69,7 +69,7 @@ export const providers = field<Record<string, Provider>>(
   PRESET_PROVIDERS,
 );
 
-/** The line of each model that the file names. */
+/** Maps each model that the file names to its line. */
 export function namedModels(root: Node | undefined, document: SettingsDocument): Map<string, number> {
   const roles = document.resolve(pairOf(root, 'models')?.value);
   const values = isMap(roles) ? roles.items.flatMap(({ value }) => document.resolve(value) ?? []) : [];

@@ -1,4 +1,4 @@
-// A channel belongs to one client at most: a slip in one file must never hand it another client's conversations.
+// Resolves conflicting channel claims. A typo in one client's file must never give it another client's conversations.
 import type { Address } from '../util/ids.ts';
 import type { SettingsProblem } from './settings.ts';
 import type { TrackedFile } from './tracked-file.ts';

@@ -63,7 +63,7 @@ export const KNOWN_PRICES: Record<string, Price> = {
 const rate = optional<number>(number('US dollars per million tokens as a plain number, such as 2.5', () => true));
 const RATES = { input: rate, output: rate, cache_read: rate, cache_write: rate };
 
-/** Always whole, so that a new input price never keeps the cache prices of the old one. */
+/** Fills in all four rates, so that an overridden input price does not keep the old cache prices. */
 function withAllRates<T extends Partial<Rates>>(
   read: Reader<T>,
   node: Node,
@@ -97,7 +97,7 @@ const tiers: Reader<PriceTier[]> = (node, reading) => {
 
 const priceFields = section<Partial<Price>>({ ...RATES, tiers: field<PriceTier[] | undefined>(tiers, undefined) });
 
-/** It replaces a built-in price's tiers too. */
+/** A configured price also replaces the built-in price's tiers. */
 export const price: Reader<Price> = (node, reading) => {
   const given = withAllRates(priceFields.read, node, reading);
   return given && { ...given, tiers: given.tiers ?? [] };

@@ -9,7 +9,7 @@ export type Policy = 'auto' | 'ask' | 'forbid';
 export interface Budget {
   daily_usd?: number;
   monthly_usd?: number;
-  /** For one run with its subagents. The install's holds for a client that sets none. */
+  /** For one run with its subagents. A client that sets none gets the install's. */
   run_usd?: number;
 }
 
@@ -83,7 +83,7 @@ export interface McpCall {
   arguments?: string;
 }
 
-/** This is stored with each space, so its shape is a file format. */
+/** Stored with each memory space, so its shape must stay compatible. */
 export interface MemoryProviderSettings {
   kind: 'mem0' | 'honcho' | 'letta' | 'mcp';
   url?: string;
@@ -91,7 +91,7 @@ export interface MemoryProviderSettings {
   /** Letta's handle for an embedding model. */
   embedding?: string;
   wait_seconds?: number;
-  /** Whether a new conversation asks it. */
+  /** Whether the provider is queried at the start of a conversation. */
   at_start?: boolean;
   direct_messages?: boolean;
   server?: McpServer;
@@ -101,7 +101,7 @@ export interface MemoryProviderSettings {
   erase?: McpCall;
 }
 
-/** Each is the age past which that kind goes. `days` stands for those that are not given. */
+/** The age in days after which each kind of data is deleted. `days` is the default for all kinds. */
 export interface Retention {
   days?: number;
   history_days?: number;
@@ -187,7 +187,7 @@ export interface CommonSettings {
     parallel_conversations: number;
     /** The silence after which a conversation's prompt is built afresh. */
     idle_hours: number;
-    /** Of one conversation at a time. */
+    /** How many subagents one conversation may run at a time. */
     subagents: number;
     /** 1: a subagent cannot delegate. */
     subagent_depth: number;
@@ -198,7 +198,7 @@ export interface InstallSettings extends CommonSettings {
   operators: Address[];
   backups: Backups;
   weekly_report: boolean;
-  /** Paths of modules, from the home. They are loaded once, at the start. */
+  /** Module paths, relative to the home. They are loaded once, at startup. */
   extensions: string[];
   /** The install's variables that a client's own servers and services may use too. */
   shared_variables: string[];
@@ -220,7 +220,7 @@ export interface ClientSettings extends CommonSettings {
   approvers: Address[];
   /** Repositories are `owner/name`. `shared` also offers GitHub where the client's own people read. */
   github: { repositories: string[]; shared: boolean };
-  /** Derived from steward.yaml. `variables` holds, for each service inherited from it, those that it names. */
+  /** Derived from steward.yaml. `variables` lists, for each inherited service, the variables that it refers to. */
   install: { shared_variables: string[]; variables: Record<string, string[]>; backups_folder: string };
   memory_provider?: MemoryProviderSettings;
   budget: Budget;

@@ -19,7 +19,7 @@ const OWNERSHIP = 'clients';
 
 const fileOf = (id: string): string => `clients/${id}/client.yaml`;
 
-/** A file system's clock is coarse, so a second change this soon after the first may leave the same stamp. */
+/** File system timestamps are coarse, so a second change this soon after the first may leave the same stamp. */
 const SETTLED_AFTER_MS = 2000;
 
 /** Lists the folder again only when it may have changed. */
@@ -49,7 +49,7 @@ interface Options {
   toolNames?: readonly string[];
   /** Accept addresses on platforms that are not listed. */
   anyPlatform?: boolean;
-  /** Called when the clients' folders have changed, before they are read. True if one of them was renamed. */
+  /** Called when the clients' folders have changed, before they are read. Returns true if one was renamed. */
   onFolders?(ids: string[]): boolean;
 }
 
@@ -77,7 +77,7 @@ export class SettingsSource {
     this.#install = new TrackedFile(home, 'steward.yaml', this.#schema.parseInstall, this.#lastGood);
   }
 
-  /** The same object for as long as nothing changes. */
+  /** Returns the same object until something changes. */
   current(): Settings {
     const pause = this.#clients.size > FEW_CLIENTS ? this.#clients.size * PAUSE_MS_PER_CLIENT : 0;
     const fresh = Math.abs(this.#clock.now() - this.#scannedAt) < pause;
@@ -92,7 +92,7 @@ export class SettingsSource {
     return [...this.#files().flatMap(({ problems }) => problems), ...this.#conflicts];
   }
 
-  /** The problems of files that have no last good version to stand in for them. */
+  /** The problems of files that have no last good version to fall back on. */
   unusable(): SettingsProblem[] {
     return this.#files().flatMap(({ good, problems }) => (good ? [] : problems));
   }
@@ -133,7 +133,7 @@ export class SettingsSource {
       this.#conflicts.push(...unknownProviders(fileOf(id), good.models, client));
       const owned = new Set(ownership.get(id));
       const shared_channels = client.shared_channels.filter((channel) => owned.has(channel));
-      // A channel in both lists is shared: that reading cannot show the team's notes to the client's people.
+      // A channel in both lists counts as shared, which is the safer choice.
       const channels = client.channels.filter((channel) => owned.has(channel) && !shared_channels.includes(channel));
       clients.set(id, { ...client, channels, shared_channels });
     }

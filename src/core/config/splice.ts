@@ -1,4 +1,4 @@
-// Changes to YAML that touch only the characters concerned; printing the document again would lose its layout.
+// Edits YAML as text, changing only the characters concerned. Printing the document again would lose its layout.
 import { isMap, isSeq, stringify, type YAMLMap, type YAMLSeq } from 'yaml';
 import type { Node, SettingsDocument } from './document.ts';
 

@@ -4,7 +4,7 @@ import { fileStamp, readText } from '../util/files.ts';
 import type { ParsedFile } from './schema.ts';
 import type { SettingsProblem } from './settings.ts';
 
-/** Where the last good configuration outlives a restart. */
+/** Stores the last valid text of each file across restarts. */
 export interface LastGood {
   get(file: string): string | undefined;
   set(file: string, text: string | undefined): void;
@@ -32,7 +32,7 @@ export class TrackedFile {
     this.#path = path.join(home, file);
   }
 
-  /** Whether anything changed. `reread` also catches an edit too quick to change the file's stamp. */
+  /** Returns whether anything changed. `reread` also catches an edit too quick to change the file's stamp. */
   refresh(reread: boolean): boolean {
     let stamp: string;
     let text: string;
@@ -56,7 +56,7 @@ export class TrackedFile {
     if (parsed.problems.length) this.#fallBack();
     else {
       this.good = parsed;
-      // An absent file is not recorded, so that a first attempt with a mistake in it does not pass for "no settings".
+      // An absent file is not recorded, or a broken first version would fall back to empty settings.
       const kept = text || undefined;
       if (this.lastGood?.get(this.file) !== kept) this.lastGood?.set(this.file, kept);
     }

@@ -48,12 +48,12 @@ export const providerKey = (settings: Settings, provider: string, own: Environme
 export const withheldText = ({ id = '<id>', language }: Settings, name: string): string =>
   variableMessages[language].withheld(name, id);
 
-/** The cause and the fix, if the install has this variable and `service` may not use it. */
+/** An explanation and a fix, if the install has this variable but `service` may not use it. */
 export function whyWithheld(client: Holder, service: string, name: string): string | undefined {
   if (variableFor(client, service, name) || !client.variable(name)) return undefined;
   return withheldText(client.settings, name);
 }
 
-/** The same for a key that would go to an address that the client's own .env sets. */
+/** Like `whyWithheld`, for a key that would be sent to an address from the client's own .env. */
 export const whyWithheldFrom = (client: Holder, address: string, key: string): string | undefined =>
   ownVariable(client, address) ? whyWithheld(client, address, key) : undefined;

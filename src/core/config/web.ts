@@ -2,7 +2,7 @@ import net from 'node:net';
 import { field, freeText, listOf, number, optional, scalar, section } from './fields.ts';
 import type { CommonSettings } from './settings.ts';
 
-/** Spelt as a URL spells it, so that the guard compares plain strings. */
+/** Normalised as in a URL, so that the network guard can compare plain strings. */
 const place = scalar('a host, host:port or range, such as wiki.internal, 10.0.0.5:8080 or 10.1.0.0/16', (text) => {
   const [, start = '', bits] = /^(.+)\/(\d{1,3})$/.exec(text) ?? [];
   if (net.isIP(start)) return Number(bits) <= (net.isIPv4(start) ? 32 : 128) ? text : undefined;

@@ -1,4 +1,4 @@
-// Decides what an event means to its client, and commits it there.
+// Stores an event in its client's database: as history, as input for a conversation, or as a queued command.
 
 import { handoverKey } from '../agent/threads.ts';
 import { type Scope, TEAM_SCOPE } from '../chat/audience.ts';
@@ -26,10 +26,10 @@ import { DAY } from '../util/clock.ts';
 import { refuseIfRateLimited } from './rate-limit.ts';
 import { continuesRequest, holdPart, takeHeldParts } from './split-messages.ts';
 
-/** `handedOverAt` is when its channel passed to this client or audience, if it ever had another. */
+/** `handedOverAt` is when the channel last changed client or audience, if it ever did. */
 export type RoutedMessage = MessageEvent & { handedOverAt?: number };
 
-/** Who reads where the event arose, and the sender's role there. With no role they may not talk to the bot. */
+/** The audience of the event's place, and the sender's role there. A sender with no role may not talk to the bot. */
 export function resolveAccess(
   client: Client,
   { direct, external, place, sender }: PersonEvent | ReactionEvent,
@@ -52,7 +52,7 @@ function addressesBot(client: Client, event: MessageEvent, conversation: Convers
 
 function keepInHistory(client: Client, event: MessageEvent, scope: Scope, asked: boolean, mayTalk: boolean): void {
   const { text, files, forwarded, place } = event;
-  // A voice note to the bot is kept as its words, once they are transcribed.
+  // A voice note to the bot is stored later, as its transcript.
   const spoken = asked && !text && !forwarded && files?.length === 1 && files[0]?.voice;
   if (spoken) return;
   for (const row of rowsOf(event, asked ? 'asked' : 'overheard', mayTalk && !forwarded))
@@ -76,17 +76,17 @@ function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTal
   const parts = asked ? [...takeHeldParts(client, event), event] : [];
   for (const part of parts) keepInHistory(client, part, scope, true, true);
   if (!asked && !direct) {
-    // The team may not know yet that the channel counts as shared, and its talk must not reach the client's other places.
+    // The team may not know yet that the channel counts as shared, so the client's people must not find this message.
     if (client.settings.keep_history)
       keepInHistory(client, event, undecided && mayTalk ? TEAM_SCOPE : scope, false, mayTalk);
     else if (mayTalk) holdPart(client, event);
   }
   const conversation = asked ? (existing ?? createConversation(client, place, scope)) : existing;
   if (!conversation) return;
-  // Two voices are enough to know that people talk to each other here.
+  // Two speakers are enough to know that people talk to each other here.
   const voices = [...new Set([...conversation.voices, sender.id])].slice(0, 2);
   updateConversation(client, conversation.id, { voices, activeAt: client.clock.now() });
-  // The original home answered it, so it only joins the history.
+  // This was answered before the database was restored, so it only goes into history.
   if ([client, client.install].some((store) => typedBeforeRestore(store, event.repliedAt))) return;
   for (const part of parts) addTurnItem(client, conversation.id, { kind: 'message', event: part });
 }
@@ -105,7 +105,7 @@ export function admit(client: Client, event: PersonEvent | Invocation): void {
   });
 }
 
-/** In one transaction. False if none was stored: each is then tried alone, where its failure is dealt with. */
+/** Admits the events in one transaction. Returns false if that failed, and the caller then admits them one by one. */
 export function admitAll(client: Client, events: (PersonEvent | Invocation)[]): boolean {
   try {
     client.commit(() => {

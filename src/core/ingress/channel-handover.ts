@@ -1,5 +1,5 @@
-// A channel can pass to another client or another audience, and its platform keeps what was said before.
-// The gateway sees every client's channels, so it notes when that happened, and passes the time on with each message.
+// A channel can pass to another client or audience while its platform keeps the old messages. The gateway records when
+// that happened and adds the time to each message, so that the new owner reads nothing from before.
 import { and, gt, lt, max, ne } from 'drizzle-orm';
 import type { MessageEvent } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
@@ -9,7 +9,7 @@ import { getState, setState } from '../store/state.ts';
 import { sha256 } from '../util/ids.ts';
 import { type RoutedMessage, resolveAccess } from './admit.ts';
 
-/** For a channel with no note yet. The key of a Slack message begins with its channel. */
+/** The fallback for a channel with no recorded owner. A Slack message's key begins with its channel. */
 const lastRoutedElsewhere = ({ db }: Store, client: Client, channel: string): number =>
   db
     .select({ at: max(seen.at) })
@@ -19,7 +19,7 @@ const lastRoutedElsewhere = ({ db }: Store, client: Client, channel: string): nu
 
 export function withHandover(install: Store, client: Client, event: MessageEvent): RoutedMessage {
   const { channel } = event.place;
-  // The note outlives an erased client, whose messages the next must not read. Hashes keep its name and channels out.
+  // The record outlives an erased client, whose messages the next owner must not read, so it holds only hashes.
   const key = `channel-owner:${sha256(channel).slice(0, 32)}`;
   const owner = sha256(`${client.stableId} ${resolveAccess(client, event).scope.audience}`).slice(0, 16);
   const [before, since] = getState(install, key)?.split(' ') ?? [];

@@ -1,4 +1,4 @@
-// `/pause`, `/resume` and `/statement`. They come before routing: they may span clients, and must wait behind nothing.
+// `/pause`, `/resume` and `/statement`. They run before routing, since they may span clients and must not be queued.
 
 import { monthOf, statementCsv } from '../budget/statement.ts';
 import type { Invocation } from '../chat/inbox.ts';
@@ -45,7 +45,7 @@ const pauseCommand =
     return switchPause(app, { id, paused, by, language, resume, alone: event.direct });
   };
 
-/** A team channel gets its own client's. Anywhere else it covers all the sender's clients, and goes to them alone. */
+/** In a team channel it covers that channel's client. Elsewhere it covers all the sender's clients, and goes by DM. */
 function statement(app: App, event: Invocation, client: Client | undefined): Reply {
   const { language } = client?.settings ?? app.settings.install;
   const words = budgetMessages[language];

@@ -25,7 +25,7 @@ export function findClient(clients: ClientSettings[], written: string): ClientSe
 export const listOf = (clients: ClientSettings[]): string =>
   [...clients.slice(0, MAX_LISTED).map(({ id }) => id), ...(clients.length > MAX_LISTED ? ['…'] : [])].join(', ');
 
-/** The person's only client, or the one that they chose. A newcomer at the terminal gets the first. */
+/** The person's only client, or the one that they chose. The terminal gets the first until it chooses. */
 export function dmClient(app: AdminApp, person: Address, theirs: ClientSettings[]): Client | undefined {
   if (theirs.length === 1) return app.reach(theirs[0]?.id);
   const chosen = getState(app.install, `client:${person}`);
@@ -33,7 +33,7 @@ export function dmClient(app: AdminApp, person: Address, theirs: ClientSettings[
   return app.reach((theirs.find(({ id }) => id === chosen) ?? fallback)?.id);
 }
 
-/** Tells a newcomer at the terminal which client they got, and keeps it when others are added. */
+/** Saves the terminal's default client and says which it is, so that adding clients does not change it. */
 export function keepFirstClient({ install }: AdminApp, person: Address, theirs: ClientSettings[]): void {
   const [first, second] = theirs;
   if (person !== TERMINAL || !first || !second || getState(install, `client:${person}`) !== undefined) return;
@@ -66,7 +66,7 @@ export const clientChoice: InstallDecisionKind<ClientSettings> = {
   verbs: ['client'],
   load: ({ app, subject }) =>
     app.clientOfToken(subject)?.settings ?? ingressMessages[app.settings.install.language].staleButton,
-  // The same words as for a client that is gone, so that the answer does not tell who is served.
+  // The same reply as for a removed client, so that it does not reveal which clients exist.
   mayDecide: ({ app, by }, wanted) =>
     app.clientsOf(by.id).some(({ id }) => id === wanted.id) ||
     ingressMessages[app.settings.install.language].staleButton,

@@ -1,4 +1,4 @@
-// A message that was edited or deleted on the platform. It gets no reply, starts no run and is never a command.
+// Applies a message's edit or deletion to what is stored. An edit gets no reply, starts no run and is never a command.
 import { and, eq, gt, gte, lt, sql } from 'drizzle-orm';
 import { conversationsAt, rewriteTranscript, stopAnswering, summaryOver } from '../agent/rewrite-message.ts';
 import type { EditEvent, MessageEvent } from '../chat/events.ts';
@@ -25,14 +25,14 @@ const asEdited = (original: MessageEvent, { text, files, embeds }: MessageEvent)
   embeds: embeds ?? original.embeds,
 });
 
-/** The edit as each client that may hold the message gets it. */
+/** Returns each client that may have stored the message, with its copy of the event. */
 export function routeEdit(registry: ClientRegistry, received: EditEvent): [Client, EditEvent][] {
-  // Commands are never kept, so a message that has become one is gone.
+  // Commands are never stored, so a message that was edited into one counts as deleted.
   const isMessage = received.message && withTextCommand(registry.features, received.message).kind === 'message';
   const event = isMessage ? received : { ...received, message: undefined };
   const { channel, direct, messageKey, message } = event;
   amendHeld(registry.install, messageKey, (original) => message && asEdited(original, message));
-  // It may have gone to a client that the channel or the person has left since.
+  // The message may have gone to a client that the channel or the person has since left.
   const first = findSeen(registry.install, messageKey)?.client;
   const present = direct
     ? registry.clientsOf(channel).filter(() => !first)
@@ -71,7 +71,7 @@ function amendInbox(client: Client, { messageKey }: EditEvent, message: MessageE
 
 const contentOf = ({ text, files }: StoredMessage): string => JSON.stringify([text, files?.map(({ id }) => id)]);
 
-/** Besides its own conversation, any in the channel may have been shown it as background. */
+/** Any conversation in the channel may have been shown the message as background, so all of them are searched. */
 function rewriteTranscripts(client: Client, row: HistoryRow, text: string): void {
   const start = JSON.stringify(
     row.text

@@ -1,4 +1,4 @@
-// Hands an event to its client, here or on another shard. Either way it is on disk when this returns.
+// Stores an event with its client, or spools it for the client's shard. Either way it is on disk afterwards.
 
 import type { ClientEvent, PersonEvent } from '../chat/events.ts';
 import { capabilitiesOf } from '../chat/platforms.ts';
@@ -13,7 +13,7 @@ import { escapeMarkdown } from '../util/text.ts';
 import { admit, resolveAccess } from './admit.ts';
 import { applyEdit } from './edits.ts';
 
-/** After downtime the gateway backfills the threads in which the bot was addressed, so it notes which they are. */
+/** After downtime the gateway backfills the threads in which the bot was addressed, so it records which they are. */
 function noteThread(standIn: Client, event: PersonEvent): void {
   if (event.kind !== 'message' || !event.place.thread || !capabilitiesOf(standIn, event.place.channel).backfill) return;
   const { scope } = resolveAccess(standIn, event);

@@ -39,7 +39,7 @@ import { withTextCommand } from './text-command.ts';
 type Arrival = PersonEvent | Invocation;
 
 export class Gateway {
-  /** Inside `together`: the messages that are routed and not yet stored. */
+  /** Inside `together`: the messages that are routed but not yet stored. */
   #routed: [Client, Arrival][] | undefined;
 
   constructor(
@@ -47,7 +47,7 @@ export class Gateway {
     private readonly log: Log,
   ) {}
 
-  /** Messages that are accepted inside `work` share their disk syncs, and are on disk only when this returns. */
+  /** Batches the messages accepted inside `work` into few transactions. They are on disk only when this returns. */
   together(work: () => void): void {
     this.#routed = [];
     try {
@@ -91,7 +91,7 @@ export class Gateway {
     else this.#routeChannel(event);
   }
 
-  /** On a worker: an event that the gateway has routed already. */
+  /** Takes an event that the gateway has already routed: on a worker, or on the gateway after a move. */
   takeOver(message: Routed): void {
     const { registry, log } = this;
     const client = 'client' in message ? registry.client(message.client) : undefined;
@@ -107,7 +107,7 @@ export class Gateway {
     const aboutCards = event.kind === 'command' && !event.direct && ABOUT_APPROVALS.has(event.name);
     const reviewed = aboutCards ? reviewClients(registry, event) : [];
     for (const one of reviewed.length ? reviewed : [client ?? []].flat()) {
-      // A worker keeps its own note of each event, so that a restored database does not take a repeat for new.
+      // A worker records each event too, so that a restored client database does not treat a duplicate as new.
       const earlier = findSeen(registry.install, event.key);
       if (!registry.placement.isWorker) this.#deliver(one, event);
       else if (earlier?.client === one.id) this.#repeat(one, event, earlier.at);
@@ -188,12 +188,14 @@ export class Gateway {
     }
   }
 
-  /** A damaged stand-in is replaced, and loses no event. */
+  /** A remote client's local database is replaced when damaged, and holds no events, so it does not count. */
   #isDamaged({ id, standIn }: Client): boolean {
     return !standIn && this.registry.faults.get(id)?.kind === 'damaged';
   }
 
-  /** After damage the first copy is held, or is in the damaged file. Another database would take this one for new. */
+  /**
+   * Delivers a duplicate, unless the database was damaged since the original: its replacement would treat it as new.
+   */
   #repeat(client: Client, event: Arrival, firstAt: number): void {
     if (this.#isDamaged(client) || firstAt <= lastDamagedAt(this.registry.install, client.id)) return;
     this.#deliver(client, event, 'repeat');
@@ -203,7 +205,7 @@ export class Gateway {
     const { install } = this.registry;
     if (this.#isDamaged(client)) {
       this.#storeRouted();
-      // In one transaction, since no repeat can make up for half of it.
+      // One transaction: if the event were marked as seen but not held, its duplicate would be dropped too.
       install.commit(() => firstTime(install, event.key, client.id) && hold(install, event, client.id));
       return;
     }
@@ -216,7 +218,7 @@ export class Gateway {
     this.#deliver(client, event);
   }
 
-  /** Whatever else is done with an event comes after this, which keeps the order. */
+  /** Stores the batch so far. Call it before handling any other event, to keep the order. */
   #storeRouted(): void {
     const routed = this.#routed?.splice(0);
     if (!routed?.length) return;
@@ -272,7 +274,7 @@ export class Gateway {
       this.log.error({ err: error, client: client.id }, 'an event is held, since its client cannot store it');
       install.commit(() => {
         hold(install, event, client.id);
-        // Of these the storage watch tells, with the remedy.
+        // The storage watch reports these faults, with the remedy.
         if (this.registry.faults.has(client.id)) return;
         if (!firstTimeIn(install, `cannot-store:${client.id}`, HOUR)) return;
         tellOperators(

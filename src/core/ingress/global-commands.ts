@@ -34,7 +34,7 @@ const help: GlobalHandler = (app, event, client) => {
   return [...unknown, words.helpIntro, lines.join('\n'), ...(note ? [note] : [])].join('\n\n');
 };
 
-/** In a DM with no client chosen, these are the person's roles with all their clients. */
+/** In a DM with no client chosen, returns the person's roles across all their clients. */
 function rolesOf(app: AdminApp, event: Invocation, client: Client | undefined): Role[] {
   const { id } = event.sender;
   const { install } = app.settings;
@@ -111,7 +111,6 @@ export const globalCommands: GlobalCommand[] = [
   },
 ];
 
-/** Checks the arguments first. */
 export function runGlobalCommand(command: GlobalCommand, app: AdminApp, event: Invocation, client?: Client): Reply {
   const { args, sender, place } = event;
   const namesClient = command.takesClientName && asksForHelp(args) && findClient(app.clientsOf(sender.id), args);

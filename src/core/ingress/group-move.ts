@@ -17,7 +17,7 @@ export function moveGroupIn(client: Client, { from, to }: Pick<MovedEvent, 'from
       client.features.emit('channelMoved', client, from, to);
     });
   } catch (error) {
-    // Other clients' events wait behind this one.
+    // Throwing would hold up the other clients' events.
     if (faultOf(error) !== 'damaged') throw error;
     log.error({ client: client.id, from, to }, 'a group has a new id, which its damaged database cannot take');
   }

@@ -15,14 +15,14 @@ const heldByKey = finder(held, 'key');
 
 export const holdsFor = (install: Store, client: string): boolean => heldForClient(install, { client }) !== undefined;
 
-/** With no client, it waits for its sender to choose one. */
+/** Without `client`, the event waits for its sender to choose one. */
 export function hold(install: Store, event: ClientEvent, client?: string): void {
   const person = event.kind === 'edit' ? event.channel : event.sender.id;
   const row = { key: event.key, person, client, event, at: install.clock.now() };
   install.db.insert(held).values(row).onConflictDoNothing().run();
 }
 
-/** Changes the held message with that key, or drops it if `amend` gives nothing. */
+/** Changes the held message with that key, or drops it if `amend` returns undefined. */
 export function amendHeld(install: Store, key: string, amend: (old: MessageEvent) => MessageEvent | undefined): void {
   const row = heldByKey(install, { key });
   if (row?.event.kind !== 'message') return;
@@ -31,7 +31,7 @@ export function amendHeld(install: Store, key: string, amend: (old: MessageEvent
   else dropHeld(install, row.id);
 }
 
-/** A message that waited a day for a choice is not what the next choice is about. */
+/** Drops messages that have waited a day for a choice of client, since the next choice is not about them. */
 export function expireHeld(install: Store): void {
   if (install.clock.inDoubt?.()) return;
   install.db

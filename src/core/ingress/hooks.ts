@@ -16,12 +16,12 @@ export interface IngressHooks {
   peopleRemoved(client: Client, people: Address[]): void;
   /** A stored message was edited or deleted on its platform. `before` is its old row. Runs inside a transaction. */
   messageEdited(client: Client, before: HistoryRow): void;
-  /** What still works for this conversation outside its own steps, and who asked for it. `!stop` asks. */
+  /** Work for this conversation that runs outside its steps, and who asked for it. Used by `!stop`. */
   backgroundWork(client: Client, conversation: string): { requesters: Sender[] }[];
-  /** A line of the feature's own for `!usage`. */
+  /** Returns an extra line for `!usage`. */
   describeUsage(client: Client, scope: Scope, conversation: Conversation | undefined): string;
   /** One of the client's people reacted to an answer of that run, or took a reaction back. Called in a transaction. */
   reactionReceived(client: Client, event: ReactionEvent, run: string): void;
-  /** A code that makes whoever sends it by DM an operator. `steward init` asks. */
+  /** Returns a code that makes whoever sends it by DM an operator. Used by `steward init`. */
   inviteOperator(app: AdminApp): string;
 }

@@ -1,4 +1,4 @@
-// Taking on a client from chat.
+// `/client new` and `/client setup`.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -27,7 +27,7 @@ function create(app: AdminApp, name: string): string {
   for (let count = 2; fs.existsSync(path.join(home, 'clients', id)); count++) id = `${slug}-${count}`;
   const own = path.join(home, 'clients', '_template');
   const template = fs.existsSync(own) ? own : packagePath('clients/_template');
-  // A dot folder is no client, so the new one appears whole. The template's people and channels are nobody's.
+  // Built in a dot folder and renamed, so that it appears whole. The template's client.yaml is only an example.
   const partial = path.join(home, 'clients', `.new-${id}`);
   for (const { name: file } of listFolder(template).filter((entry) => entry.isFile() && entry.name.endsWith('.md'))) {
     writeAtomically(path.join(partial, file), fs.readFileSync(path.join(template, file)));
@@ -37,7 +37,7 @@ function create(app: AdminApp, name: string): string {
   return id;
 }
 
-/** `/client new [shared] NAME`. The name of a client that exists gives that client one more channel. */
+/** `/client new [shared] NAME`. If a client of that name exists, the channel is added to it. */
 export function newClient(app: AdminApp, event: Invocation, args: string): string {
   const { install, clients } = app.settings;
   const words = ingressMessages[install.language];
@@ -66,7 +66,7 @@ export function newClient(app: AdminApp, event: Invocation, args: string): strin
   return lines.filter(Boolean).join(' ');
 }
 
-/** `/client setup` is work for the agent, so it travels as a message, with whatever files came with it. */
+/** `/client setup` is work for the agent, so it is turned into a message, with any files that came with it. */
 export function asSetupRequest(
   event: PersonEvent | Invocation,
   original: PersonEvent,

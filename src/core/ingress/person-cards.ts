@@ -1,5 +1,5 @@
-// Cards that ask who someone is: an outsider in a team channel, or a stranger who speaks to the bot. A press lists them.
-// They are the gateway's, since the configuration is.
+// Cards that ask who someone is: an outsider in a team channel, or a stranger who speaks to the bot. A press adds them
+// to client.yaml. The cards are stored in steward.db, because only the gateway edits configuration.
 
 import { action, ownerToken } from '../chat/button-action.ts';
 import type { Button, PersonEvent, Sender } from '../chat/events.ts';
@@ -26,7 +26,7 @@ const MAX_STRANGER_CARDS_A_DAY = 10;
 
 const LISTS = { m: 'members', g: 'guests' } as const;
 
-/** A card's topic is also the key of a state, which holds the person's name for as long as the card is open. */
+/** The topic is also a state key, which holds the person's name while the card is open. */
 const topicOf = (client: Client, person: string): string => `person:${client.id}:${person}`;
 const vouchTopic = (channel: Address): string => `vouch:${channel}`;
 
@@ -42,7 +42,7 @@ export function postPersonCard({ install }: ClientRegistry, client: Client, send
   postCard(install, topicOf(client, sender.id), teamPlaces(client), { text, buttons });
 }
 
-/** `client` is undefined for a review channel. */
+/** Asks whether a channel's unnamed members are all staff. A review channel has no `client`. */
 export function postVouchCard(registry: ClientRegistry, channel: Address, text: string, client?: Client): void {
   const { install, settings, readers } = registry;
   const label = audienceMessages[(client?.settings ?? settings.install).language].allOurs;
@@ -52,7 +52,7 @@ export function postVouchCard(registry: ClientRegistry, channel: Address, text: 
   postCard(install, vouchTopic(channel), places, { text, buttons });
 }
 
-/** Someone with no role has spoken to the bot in one of the client's channels. Nothing that they wrote is shown. */
+/** Answers someone with no role who addressed the bot, and asks the team about them. The card omits what they wrote. */
 export function greetNewcomer(registry: ClientRegistry, client: Client, event: PersonEvent): void {
   const { install } = registry;
   const { sender, place } = event;
@@ -69,7 +69,7 @@ export function greetNewcomer(registry: ClientRegistry, client: Client, event: P
     const isOpen = () => getState(install, topic) !== undefined;
     if (isPerson && !isOpen() && firstTimeIn(install, topic, DAY) && hasRoom())
       postPersonCard(registry, client, sender, words.strangerCard(named(sender), place.channel, escapeMarkdown(name)));
-    // Slack's own commands are refused to their sender alone.
+    // A slash command is refused privately, by `admit`.
     if (event.kind !== 'message' && event.replyHandle) return;
     const reply = isOpen() ? words.askedTheTeam : isPerson ? words.notListed : words.anonymous;
     enqueueMessage(install, { ...place, clientFacing: true }, reply);

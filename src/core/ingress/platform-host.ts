@@ -20,7 +20,7 @@ const undelivered = ({ db }: Store, channel: Address): boolean =>
     .where(and(isNotNull(outbox.dueAt), eq(outbox.channel, channel)))
     .get() !== undefined;
 
-/** What an adapter is given. */
+/** Builds the interface through which a platform's adapter reaches the bot. */
 export function platformHost(platform: Platform, registry: ClientRegistry, gateway: Gateway, log: Log): PlatformHost {
   const { install, clock } = registry;
   const clientAt = (address: Address) =>
@@ -45,7 +45,7 @@ export function platformHost(platform: Platform, registry: ClientRegistry, gatew
       const client = clientAt(channel);
       if (!client) return [];
       const threads = conversationsIn(client, channel, since).flatMap(({ thread }) => thread ?? []);
-      // A catch-up asks this of every client, and nothing else would close the database again.
+      // Backfill asks this of every client, and nothing else would close the database again.
       registry.release(client.id);
       return threads;
     },

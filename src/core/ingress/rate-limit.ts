@@ -1,5 +1,5 @@
-// What one person may bring. Messages are limited by how many wait and not by their rate, because a platform
-// delivers a whole outage's worth at once. Call these inside a transaction.
+// Limits for each person. Messages are limited by how many are waiting and not by their rate, because after an outage a
+// platform delivers its backlog at once. Call these inside a transaction.
 import { sql } from 'drizzle-orm';
 import type { MessageEvent } from '../chat/events.ts';
 import type { Invocation } from '../chat/inbox.ts';
@@ -25,7 +25,7 @@ const waitingFrom = prepared((db) =>
 );
 
 const hasTooManyWaiting = (client: Client, person: string): boolean =>
-  // The first count reads no row, and nearly always settles it.
+  // The total is cheap to count, and is nearly always below the limit.
   (allWaiting(client).get()?.rows ?? 0) >= MAX_WAITING &&
   (waitingFrom(client).get({ person })?.rows ?? 0) >= MAX_WAITING;
 
@@ -38,7 +38,7 @@ function countCommand(client: Client, person: string): number {
   return total;
 }
 
-/** Whether it is past a limit. Its sender is told, and of a flood only once a minute. */
+/** Returns true if the event exceeds a limit. The sender is told, at most once a minute during a flood. */
 export function refuseIfRateLimited(client: Client, event: MessageEvent | Invocation): boolean {
   const words = limitMessages[client.settings.language];
   const person = event.sender.id;

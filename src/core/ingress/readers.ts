@@ -21,14 +21,14 @@ import { escapeMarkdown } from '../util/text.ts';
 import { postPersonCard, postVouchCard } from './person-cards.ts';
 import { noticeRemovals } from './removals.ts';
 
-/** A team channel with more outsiders than this was mapped wrongly, which each card says how to mend. */
+/** More outsiders than this means that the channel should be listed as shared. Each card says how to do that. */
 const MAX_CARDS_AT_ONCE = 10;
 
 export function takeReadersChange(registry: ClientRegistry, change: ReadersChange): void {
   if (isMeantForTeam(registry.configured, change.channel)) registry.readers.apply(change);
 }
 
-/** Whoever writes, presses or reacts in a channel reads it. */
+/** Records the sender as a reader of the channel. */
 export function noteSender(registry: ClientRegistry, event: PersonEvent | ReactionEvent): void {
   const { direct, place, sender, external } = event;
   if (direct) return;
@@ -38,7 +38,7 @@ export function noteSender(registry: ClientRegistry, event: PersonEvent | Reacti
   takeReadersChange(registry, { channel, present: [sender], external, ...(wasUnnamed && { unnamed: unnamed - 1 }) });
 }
 
-/** Those of the outsiders of whom the team has not been told since they came. */
+/** Returns the outsiders that have not been reported yet, and marks all as reported. */
 function untold({ install }: ClientRegistry, key: string, { named, unnamed, external }: Outsiders): Outsiders {
   const before: [Address[], number, boolean] = JSON.parse(getState(install, key) ?? '[[],0,false]');
   const now = JSON.stringify([named.map(({ id }) => id), unnamed, external]);
@@ -87,7 +87,7 @@ function report(registry: ClientRegistry, channels: Address[]): void {
   });
 }
 
-/** Passes each change on to the other shards. Returns a chore that follows edits of the configuration. */
+/** Sends each change of readers to the other shards. Returns a periodic task that reacts to configuration edits. */
 export function watchReaders(registry: ClientRegistry, closing: AbortSignal): () => Promise<void> {
   const { readers, placement } = registry;
   readers.onChange = (change, from) => {

@@ -1,3 +1,4 @@
+// Picks the clients for a command typed in a review channel, which serves many.
 import type { Invocation } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
@@ -13,7 +14,7 @@ export const ABOUT_APPROVALS = new Set(['approvals', 'approve', 'reject']);
 const cardsOf = (client: Client) =>
   unlessDamaged(() => [...pendingApprovals(client), ...pendingProposals(client), ...allGrants(client)]);
 
-/** A review channel serves many clients. These are the ones that the sender's command on approvals is about. */
+/** The clients that the command is about, among those for which the sender may decide. */
 export function reviewClients(registry: ClientRegistry, event: Invocation): Client[] {
   const anyWillDo =
     findClientCommand(registry.features, event.name)?.anyClient && !registry.clientOfChannel(event.place.channel);
@@ -22,10 +23,10 @@ export function reviewClients(registry: ClientRegistry, event: Invocation): Clie
     .filter(({ review_channel }) => review_channel === event.place.channel)
     .flatMap(({ id }) => registry.reach(id) ?? [])
     .filter((client) => mayDecide(client, event.sender.id));
-  // A stopped client would hold the command, where any other can answer it.
+  // A client with a storage fault would hold the command, so another is preferred.
   const anyOne = () => [theirs.find(({ id }) => !registry.faults.has(id)) ?? theirs[0] ?? []].flat();
   if (anyWillDo) return anyOne();
-  // Only a shard knows its cards, so each is asked, through one of its clients.
+  // Cards are stored on their client's shard, so the command goes to each shard, through one of its clients.
   const elsewhere = new Map(theirs.filter(({ standIn }) => standIn).map((one) => [registry.placement.of(one.id), one]));
   const id = /\b[0-9a-f]{4,20}\b/.exec(event.args.toLowerCase())?.[0] ?? '';
   // A card has a timer, so only clients with something due can have one, and the others' databases stay closed.

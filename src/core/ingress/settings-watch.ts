@@ -30,6 +30,6 @@ export function reportSettings(registry: ClientRegistry, log: Log, terminalOnly:
   });
 }
 
-/** Each look touches every client's file, which is most of an idle bot's work. An edit takes effect without one. */
+/** The interval between checks. Each reads every client's file, which is most of an idle bot's work. */
 export const reportingPause = ({ settings }: ClientRegistry): number =>
   Math.min(Math.max(2 * SECOND, settings.clients.size * 100), 30 * SECOND);

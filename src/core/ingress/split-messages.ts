@@ -28,7 +28,7 @@ const follows = (event: MessageEvent, last: MessageEvent | undefined): boolean =
 
 const held = new WeakMap<Client, MessageEvent[]>();
 
-/** A client that keeps no history stores no part that comes before the mention, so the latest are held in memory. */
+/** With `keep_history` off, parts that come before the mention are not stored, so the latest are kept in memory. */
 export function holdPart(client: Client, event: MessageEvent): void {
   if (!hasNoWordsOfItsOwn(event) && !mayBeSplit(event.text)) return;
   const parts = held.get(client) ?? [];

@@ -25,7 +25,7 @@ function spentIn({ install }: App, period: string): Map<string, number> {
   return new Map(rows.map(({ client, usd }) => [client, usd]));
 }
 
-/** Operators see every client, and approvers their own. Only the sender reads it, since a channel is one client's. */
+/** Operators see every client, and approvers their own. The reply is private, since a channel belongs to one client. */
 function usageOfAll(app: App, event: Invocation, client: Client | undefined): Reply {
   const { install, clients } = app.settings;
   const { language } = client?.settings ?? install;
@@ -36,7 +36,7 @@ function usageOfAll(app: App, event: Invocation, client: Client | undefined): Re
 
   const date = localDate(app.clock.now(), install.timezone);
   const [today, month] = [spentIn(app, date), spentIn(app, date.slice(0, 7))];
-  // A client that has left has still cost money.
+  // Operators also see removed clients that spent money this month.
   const ids = [...new Set([...theirs.map(({ id }) => id), ...(operator ? month.keys() : [])])];
   ids.sort((a, b) => (month.get(b) ?? 0) - (month.get(a) ?? 0));
   const line = (title: string, of: string[]) => {
@@ -52,5 +52,5 @@ function usageOfAll(app: App, event: Invocation, client: Client | undefined): Re
   return privately(event, `${words.costByClient}\n\n${lines.join('\n')}`);
 }
 
-/** It spans clients, so it is answered before routing, while `/usage` goes on to its client. */
+/** A global command, since it spans clients. Plain `/usage` is routed to its client. */
 export const usageAllCommand: GlobalCommand = { name: 'usage all', runGlobally: usageOfAll };

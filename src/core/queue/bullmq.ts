@@ -1,4 +1,4 @@
-// Every job gets an id of its own and none is deduplicated, so one that a crash left active never blocks another.
+// The queue on Redis. Every job has a unique id, so one that a crash left active never blocks another.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue as BullQueue, Worker } from 'bullmq';
@@ -33,7 +33,7 @@ export function bullQueue(url: string, name: string, log: Log): Queue {
     log.warn({ reason: redisReason(error, url) }, 'the queue worker met a Redis error');
   }
 
-  // BullMQ's own graceful close waits for Redis for ever.
+  // BullMQ's own graceful close would wait for ever if Redis were down.
   async function shutDown(): Promise<void> {
     schedulers.close();
     await worker?.pause(true);
@@ -75,7 +75,7 @@ export function bullQueue(url: string, name: string, log: Log): Queue {
       worker = new Worker<Job>(queueName, track, { ...workerOptions(url), concurrency });
       worker.on('completed', ({ id }) => unrecorded.delete(id));
       worker.on('error', (error) => {
-        // Redis may have lost these jobs, and then their end is never recorded.
+        // Redis may have lost these jobs, and then `completed` never fires for them.
         unrecorded.clear();
         reportWorkerError(error);
       });

@@ -23,7 +23,7 @@ async function readInfo(url: string): Promise<string> {
   }
 }
 
-/** What the answer to INFO means for the queue. */
+/** Checks the output of Redis's INFO command. */
 export function judgeRedis(info: string): Finding[] {
   const field = (name: string) => new RegExp(`^${name}:(\\S+)`, 'm').exec(info)?.[1];
   const version = field('redis_version') ?? 'unknown';

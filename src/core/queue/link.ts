@@ -1,4 +1,4 @@
-// Questions and answers between processes, as BullMQ jobs. Either may be lost, or arrive twice or late.
+// Requests and responses between processes, as BullMQ jobs. Either may be lost, or arrive twice or late.
 
 import { Queue as BullQueue, Worker } from 'bullmq';
 import { type Clock, SECOND } from '../util/clock.ts';
@@ -13,7 +13,9 @@ type Letter =
   | { kind: 'answer'; id: string; result?: unknown; error?: string };
 
 export interface Link {
-  /** Fails with the other side's error, or if no answer comes in time. It may have been acted on all the same. */
+  /**
+   * Rejects with the other side's error, or on a timeout. After a timeout the request may still have been carried out.
+   */
   ask(address: string, name: string, input: unknown, patienceMs?: number): Promise<unknown>;
   close(): Promise<void>;
 }
@@ -76,7 +78,7 @@ export function openLink({ url, cluster, address, answer, clock, log }: Options)
         return await withTimeout(clock, timeout, exchange);
       } catch (error) {
         if (!(error instanceof TimeoutError)) throw error;
-        // Otherwise every try would wait in Redis for a process that is down.
+        // Otherwise every attempt would pile up in Redis while the other process is down.
         queueTo(to)
           .remove(`job-${id}`)
           .catch(() => {});

@@ -14,16 +14,16 @@ export type RepeatRule = { id: string; timezone: string } & (
 );
 
 export interface Queue {
-  /** Adds a job at the back. It fails quickly, rather than waits, while the queue is out of reach. */
+  /** Adds a job at the back. Fails fast while the queue is unreachable. */
   add(job: Job): Promise<void>;
   /** Starts taking jobs, in order, at most `concurrency` at a time. A failed job is logged and not retried. */
   work(handle: (job: Job) => Promise<void>, concurrency: number): void;
   /**
-   * Keeps one job scheduler for each of the client's rhythms, and no other, also after Redis has lost them.
-   * The embedded queue has none: the worker's own clock wakes it at the same times.
+   * Keeps exactly one job scheduler for each of the client's rules, and restores them if Redis loses them. The embedded
+   * queue has none: the worker's own timers wake it at the same times.
    */
   keep?(client: string, rhythms: RepeatRule[]): void;
   health(): Health;
-  /** Stops taking jobs and waits for those in hand. */
+  /** Stops taking jobs and waits for those in flight. */
   close(): Promise<void>;
 }

@@ -23,7 +23,7 @@ export const workerOptions = (url: string) => ({
   runRetryDelay: SECOND,
 });
 
-/** The connection that adds jobs. It holds nothing back while Redis is away, and logs an outage once. */
+/** The connection that adds jobs. It fails fast while Redis is down, and logs each outage once. */
 export function openProducer(url: string, log: Log) {
   checkRedisUrl(url);
   const redis = new Redis(url, {

@@ -13,13 +13,15 @@ function repeatOf(rhythm: RepeatRule): RepeatOptions {
   return { every: everyMs, startDate: from + Math.max(1, Math.ceil((Date.now() - from) / everyMs)) * everyMs };
 }
 
-/** Makes BullMQ's job schedulers match what is wanted. They only wake the worker, so a mismatch costs nothing lasting. */
+/**
+ * Keeps BullMQ's job schedulers in step with the clients' rules. They only wake the worker, so a mismatch is harmless.
+ */
 export function jobSchedulers(queue: BullQueue<Job>, connected: () => boolean, log: Log) {
   const wanted = new Map<string, RepeatRule[]>();
   const stale = new Set<string>();
   const idOf = (client: string, { id }: RepeatRule) => `${encodeURIComponent(client)}/${id}`;
   let work = Promise.resolve();
-  /** The rhythm that each scheduler was last given. It is empty for one that an earlier process left. */
+  /** The rule that each scheduler was last given, as JSON. Empty for one that an earlier process left. */
   let held = new Map<string, string>();
 
   async function upsert(client: string, rhythm: RepeatRule): Promise<void> {
@@ -30,7 +32,7 @@ export function jobSchedulers(queue: BullQueue<Job>, connected: () => boolean, l
       if (await queue.upsertJobScheduler(id, repeatOf(rhythm), job)) held.set(id, given);
     } catch (error) {
       if (!connected()) throw error;
-      // One that is refused must not keep the rest from theirs.
+      // One rejected rule must not block the others.
       log.warn({ err: error, client, schedule: rhythm.id }, "no job scheduler; the worker's own clock fires it");
       await queue.removeJobScheduler(id);
       held.delete(id);

@@ -1,4 +1,4 @@
-// A place can change hands, or gain a reader, after work for it began. This is checked before each step and each send.
+// A place can change client, or gain a reader, after work for it began. That is checked before each step and each send.
 
 import { stopWork } from '../agent/runs.ts';
 import { handoverKey } from '../agent/threads.ts';
@@ -32,7 +32,7 @@ function tellTeam(client: Client, channel: Address): void {
   for (const place of teamPlaces(client)) enqueueMessage(client, place, notice);
 }
 
-/** Ends the conversation's work if its place no longer holds. Questions that it has not read are answered as shared. */
+/** Stops the conversation if its place changed client or audience. Unread messages move to a shared conversation. */
 export function stopIfPlaceChanged(client: Client, conversation: Conversation): boolean {
   if (stillHolds(client, conversation)) return false;
   const { channel, audience } = conversation;
@@ -49,7 +49,7 @@ export function stopIfPlaceChanged(client: Client, conversation: Conversation): 
         passOrderOn(client, id, shared.id, item);
       } else removeFromInbox(client, id);
     }
-    // What the platform holds from before was said to the team.
+    // The platform's earlier messages were written for the team, so the shared conversation must not read them.
     if (goesOn && !direct) setState(client, handoverKey(channel), String(client.clock.now()));
     if (stopped || (waiting.length && !goesOn)) tellTeam(client, channel);
   });
@@ -78,7 +78,7 @@ export function maySend(registry: ClientRegistry, client: Client | undefined, ro
   );
 }
 
-/** Takes the message down. One for a channel goes to the team instead; one for a DM was that person's alone. */
+/** Withdraws the message. A channel's message goes to the team instead; a DM is dropped, since it was private. */
 export function withhold(registry: ClientRegistry, store: Store, client: Client | undefined, row: OutboxRow): void {
   const { id, key, channel, post, topic, open } = row;
   const team = client ? teamPlaces(client) : operatorPlaces(registry.settings.install);

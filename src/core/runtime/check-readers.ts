@@ -7,7 +7,7 @@ import { HOUR, MINUTE } from '../util/clock.ts';
 import { type Address, platformOf } from '../util/ids.ts';
 import type { Services } from './services.ts';
 
-/** Events say who joins meanwhile. */
+/** How long an answer is cached. Join events keep the list current meanwhile. */
 const FRESH_FOR = MINUTE;
 /** Telegram does not announce every join or departure, and asking about each member costs a call. */
 const RECHECK_AFTER = HOUR;
@@ -15,7 +15,7 @@ const RECHECK_AFTER = HOUR;
 interface Check {
   /** When the platform was last asked. Unset until it has answered this process once. */
   at?: number;
-  /** How many people were known then. A newcomer changes how many are unnamed. */
+  /** How many readers were known then. A new one changes the count of unnamed members, so it forces a check. */
   people?: number;
   /** When each known person was last confirmed to be there. */
   recheckedAt?: number;
@@ -39,13 +39,13 @@ async function ask(registry: ClientRegistry, adapter: PlatformAdapter, channel: 
   const members = await adapter.readers?.(channel, { known, listed: () => listedFor(registry, channel), recheck });
   if (!members) return;
   if (recheck) check.recheckedAt = now;
-  // Whoever joined while the platform was answering is in neither list, and stays.
+  // Anyone who joined during the call is in neither list, and is kept.
   const present = new Set(members.present.map(({ id }) => id));
   registry.readers.apply({ channel, ...members, left: known.map(({ id }) => id).filter((id) => !present.has(id)) });
 }
 
 /**
- * Returns nothing when there is nothing to wait for. It fails if the platform has not answered since the start,
+ * Returns undefined when no check is needed. Rejects if the platform has not answered once since this process started,
  * because anyone may have joined during the downtime.
  */
 export function checkReaders({ registry, channels, log }: Services, channel: Address): Promise<void> | undefined {

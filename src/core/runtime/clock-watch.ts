@@ -1,4 +1,4 @@
-// After the clock goes back, times that were stored under it lie too far ahead, and their work would never be due.
+// Repairs stored times after the system clock goes back. They would lie too far ahead, and their work would not be due.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -20,7 +20,7 @@ import type { Log } from '../util/log.ts';
 import type { Job } from './job.ts';
 import { tellOperators } from './notify-operators.ts';
 
-/** Each wait keeps the length that it had left. An expiry is never brought forward, unless the clock was ahead. */
+/** Each wait keeps its remaining length. An expiry is brought forward only if the clock is known to have been ahead. */
 function repairStore(store: Store, { from, undoes }: Setback, expiryMs: number, jobs: Job[]): void {
   const { db } = store;
   const now = store.clock.now();
@@ -48,7 +48,7 @@ function repairClient(client: Client, setback: Setback): void {
   client.features.emit('clockWentBack', client, setback);
 }
 
-/** Call what it returns every few seconds. */
+/** Returns a task to run every few seconds. */
 export function clockWatch(registry: ClientRegistry, log: Log, closing: AbortSignal) {
   const { clock, install } = registry;
   let repairing = false;

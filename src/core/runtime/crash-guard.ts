@@ -1,6 +1,6 @@
-// Work is replayed after a restart, so work that kills the bot would kill it for ever. This finds that work.
-// Whatever was in flight at a death is a suspect. Its replay is traced through every callback, so that at the next
-// death the journal says whether its own code was executing. Tracing slows every promise, so only suspects get it.
+// Finds work that crashes or hangs the bot, which would otherwise do so again after every restart. Work that was in
+// flight when the process died is a suspect. Its replay is traced through every callback, so that after another death
+// the journal says whether its code was executing. Tracing slows every promise, so only suspects are traced.
 import { AsyncLocalStorage, createHook } from 'node:async_hooks';
 import { DAY } from '../util/clock.ts';
 import { sha256 } from '../util/ids.ts';
@@ -8,14 +8,14 @@ import type { Log } from '../util/log.ts';
 import { CrashJournal, type JournalRecord, type LastRun } from './crash-journal.ts';
 import { type HangLimits, Watchdog } from './watchdog.ts';
 
-/** Two crashes or hangs reach the limit. A death with no sign of either may be any kill, so that takes four. */
+/** Two crashes or hangs reach the limit. An unexplained death may be an outside kill, so it takes four of those. */
 const BLAME = { fault: 2, unexplained: 1, limit: 4 };
 const FORGET_AFTER = 7 * DAY;
 
-/** What the last death adds to a record. */
+/** How much blame the last process's death adds to a record. */
 function blameFor(record: JournalRecord, { faulted, executing }: LastRun): number {
   if (record === executing) return faulted ? BLAME.fault : BLAME.unexplained;
-  // Untraced work may have been in a callback. From now on it is traced, so this guess is never made twice.
+  // Untraced work may have been running in a callback. It is traced from now on, so this guess is made only once.
   return faulted && !executing && record.state === 'untraced' ? BLAME.fault : 0;
 }
 
@@ -58,8 +58,8 @@ export class CrashGuard {
   }
 
   /**
-   * Starts `work` before it returns, or calls `setAside` in its place if it has brought the bot down twice.
-   * `key` names the same work after a restart.
+   * Starts `work` synchronously, or calls `quarantine` instead if the work has reached the blame limit. `key` must
+   * identify the same work after a restart.
    */
   async run<T>(key: string, work: () => Promise<T>, setAside: () => T): Promise<T> {
     if (this.#closed) return work();
@@ -84,7 +84,7 @@ export class CrashGuard {
     }
   }
 
-  /** Work that an orderly stop leaves unfinished is not to blame for it. */
+  /** Work left unfinished by an orderly stop gets no blame. */
   close(): void {
     this.#closed = true;
     process.off('uncaughtExceptionMonitor', this.#onCrash);

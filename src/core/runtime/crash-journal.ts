@@ -1,5 +1,5 @@
-// A small file that says what work is in flight, for the next start to read if this process dies. It is never synced:
-// the kernel keeps what a killed process wrote, and after a power cut no work is to blame.
+// A small file that lists the work in flight, for the next start to read if this process dies. It is never synced: the
+// kernel keeps what a killed process wrote, and after a power cut no work is to blame.
 import fs from 'node:fs';
 import path from 'node:path';
 
@@ -25,10 +25,10 @@ export interface JournalRecord {
   at: number;
 }
 
-/** What the last process left. */
+/** What the journal says about the previous process. */
 export interface LastRun {
   records: JournalRecord[];
-  /** It was hung, or threw an error that nothing caught. */
+  /** The process hung, or threw an uncaught error. */
   faulted: boolean;
   /** The work whose code was executing. */
   executing: JournalRecord | undefined;

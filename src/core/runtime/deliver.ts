@@ -1,6 +1,6 @@
-// One attempt at an outbox row, which tells a message that cannot be sent from a platform that is down.
-// A row that keeps failing is tried in plain form, and then a short notice is sent in its place. Only if the notice
-// arrives is the message itself at fault. Otherwise nothing behind it would arrive either, and all wait in order.
+// One delivery attempt for an outbox row. It distinguishes an unsendable message from a platform that is down. A row
+// that keeps failing is tried as plain text, and then a short notice is sent in its place. If the notice arrives, the
+// message is at fault and is skipped. If not, the platform is, and all messages wait in order.
 
 import { type PlatformAdapter, SendError } from '../chat/platform.ts';
 import type { deliveryMessages } from '../messages/delivery.ts';
@@ -17,7 +17,7 @@ const NOTICE_AFTER_FAILURES = 4;
 export const SEND_BACKOFF = { first: 250, max: 30 * SECOND };
 
 export interface Undelivered {
-  /** `waiting`: worth another try. `given up`: people there were told. `refused`: nothing reaches that place. */
+  /** `waiting`: try again. `given up`: a notice was sent instead. `refused`: nothing can be sent to that place. */
   state: 'waiting' | 'given up' | 'refused';
   error: unknown;
 }
@@ -27,7 +27,7 @@ type Words = (typeof deliveryMessages)['en'];
 const isRefusal = (error: unknown): boolean => failureOf(error) === 'refused';
 const mustWait = (error: unknown): boolean => error instanceof SendError && error.retryAfterMs !== undefined;
 
-/** Returns nothing once the platform matches the row. */
+/** Returns undefined on success. */
 export async function deliver(
   store: Store,
   channel: PlatformAdapter,
@@ -63,7 +63,7 @@ export async function deliver(
     return isRefusal(cause) ? { state: 'refused', error } : waiting(cause);
   }
 
-  // An outage may have ended just in time for the notice, and a message that cannot be edited can still be sent anew.
+  // One more try: an outage may have ended just before the notice, and a failed edit can be sent as a new message.
   const last = await attempt('last');
   if (!last) {
     if (!onlyFor) await channel.remove(place, notice).catch(() => {});
@@ -71,7 +71,7 @@ export async function deliver(
   }
   if (!file) {
     await skipFailingPart(store, channel, row, notice);
-    // Nobody may press a button under text that they could not read whole.
+    // The buttons are dropped, so that nobody decides on text that they could not read in full.
     if (buttons?.length) finish(store, row);
   } else if (fallback || text.trim()) {
     changeRow(store, row.id, { post: { text: fallback ?? text, onlyFor }, failures: 0, sendingSince: null });

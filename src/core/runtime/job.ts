@@ -26,15 +26,15 @@ export interface FeatureHost {
 export interface Job {
   /** Stored in each timer, so it must never change. */
   kind: string;
-  /** It waits while the client is paused. */
+  /** The job waits while the client is paused. */
   heldByPause?: boolean;
-  /** It expires or deletes things for their age, so it waits while the system clock looks wrong. */
+  /** The job expires or deletes things by age, so it waits while the system clock looks wrong. */
   dependsOnAge?: boolean;
   /** Only a few such jobs run at once, so that every client's nightly work does not slow people's requests. */
   lowPriority?: boolean;
-  /** Its timers hold a time on the calendar, not the end of a wait, so they stay as they are when the clock goes back. */
+  /** The timers hold calendar times and not the ends of waits, so they are not moved when the clock goes back. */
   fixedTime?: boolean;
-  /** When its timers recur. A queue with schedulers of its own then wakes the worker at those times too. */
+  /** When the timers recur. A queue with its own schedulers then also wakes the worker at those times. */
   repeatRules?(client: Client): RepeatRule[];
   /**
    * For a timer that has crashed or hung the bot twice, which is otherwise tried again in a day.
@@ -46,7 +46,7 @@ export interface Job {
   runForInstall?(subject: string, signal: AbortSignal, host: FeatureHost): unknown;
 }
 
-/** Runs again and again while the bot does. Nothing of it is stored. */
+/** Runs at an interval while the bot is running. Unlike a timer, it is not stored. */
 export interface PeriodicTask {
   everyMs: number;
   firstAfterMs?: number;

@@ -8,7 +8,7 @@ import { sweepIndex } from '../search/tables.ts';
 import { emptyLog } from '../store/database.ts';
 import type { Job } from './job.ts';
 
-/** The work keeps its own async context, by which a crash is traced to it and not to the work before it. */
+/** Binds the work to its own async context, so that the crash guard does not blame the work queued before it. */
 export const runQueued = (queue: PQueue, signal: AbortSignal, work: () => unknown): Promise<unknown> =>
   queue.add(AsyncResource.bind(async () => signal.aborted || work()));
 

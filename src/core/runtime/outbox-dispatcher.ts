@@ -1,4 +1,4 @@
-// Delivers outbox rows: in order within a place, but for schedules' results, and side by side across places.
+// Delivers outbox rows: in order within a place, and concurrently across places. Schedules' results go last.
 
 import { isNotNull, isNull, sql } from 'drizzle-orm';
 import { type PlatformAdapter, SendError } from '../chat/platform.ts';
@@ -25,7 +25,7 @@ import { NEVER, type Outlook, Tasks } from './tasks.ts';
 import { changeRow, finish } from './transmit.ts';
 
 const TELL_AFTER = 5 * MINUTE;
-/** A row that waited while the bot was off has not been failing for that long. */
+/** Required as well, since a row may be old only because the bot was off. */
 const TELL_AFTER_FAILURES = 8;
 const GIVE_UP_AFTER = 3 * DAY;
 
@@ -59,7 +59,7 @@ export class OutboxDispatcher {
     let next = NEVER;
     // A chat takes only a few messages a minute, and a person's answer must not wait for a pile of results.
     for (const head of waiting.sort((a, b) => a.scheduled - b.scheduled || a.id - b.id)) {
-      // A removal that keeps failing has nothing to come before.
+      // A removal that keeps failing leaves the place's queue, so that it blocks nothing.
       const aside = head.removal && head.failures >= PLAIN_AFTER_FAILURES;
       const place = aside ? String(head.id) : `${head.channel} ${head.thread}`;
       const adapter = this.services.channels.get(platformOf(head.channel));
@@ -99,7 +99,7 @@ export class OutboxDispatcher {
       const wait =
         (error instanceof SendError ? error.retryAfterMs : undefined) ?? backoffDelay(SEND_BACKOFF, row.failures);
       changeRow(store, row.id, { dueAt: store.clock.now() + Math.ceil(wait), failures: row.failures + 1 });
-      // A platform that is down altogether shows in the health check, and could carry no notice.
+      // A platform that is down altogether shows in the health check, and could not deliver a notice.
       if (waited > TELL_AFTER && row.failures > TELL_AFTER_FAILURES && adapter.health().ok)
         this.#tellOperators(store, row, error, 'delayed');
       return;

@@ -1,4 +1,4 @@
-// To work in hand a pause looks like the process closing: it breaks off, leaves its rows, and is taken up from them.
+// A pause aborts work in flight, just as a shutdown does. The work's rows remain, and it resumes from them.
 
 import { setMaxListeners } from 'node:events';
 import { type Pause, pauseIn, pauses } from '../budget/pause.ts';
@@ -21,18 +21,18 @@ export class PauseGate {
     private readonly wake: (id: string) => void,
   ) {}
 
-  /** The store's pause, if it has one. It is then woken when that ends. */
+  /** Returns the store's pause, if any, and arranges to wake the store when it ends. */
   on(id: string): Pause | undefined {
     const pause = pauseIn(pauses(this.install), id);
     if (pause) this.#held.add(id);
     return pause;
   }
 
-  /** Runs the work with a signal that aborts when `closing` does, or when the store is paused. */
+  /** Runs the work with a signal that aborts on shutdown, or when the store is paused. */
   async during<T>(id: string, closing: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const brake = this.#brakes.get(id) ?? new AbortController();
     this.#brakes.set(id, brake);
-    // `AbortSignal.any` would leave something on these long-lived signals for each piece of work.
+    // `AbortSignal.any` would leak memory on these long-lived signals for each piece of work.
     const [own, sources] = [new AbortController(), [closing, brake.signal]];
     const abort = () => own.abort();
     setMaxListeners(0, own.signal, brake.signal);
@@ -45,7 +45,9 @@ export class PauseGate {
     }
   }
 
-  /** Call it straight after each of the install's commits, so that no work sees a pause before its signal does. */
+  /**
+   * Aborts paused work and wakes resumed stores. Call it right after each commit to steward.db, before other work runs.
+   */
   review(): void {
     const all = pauses(this.install);
     for (const [id, brake] of all.size ? this.#brakes : []) {
@@ -55,7 +57,7 @@ export class PauseGate {
   }
 }
 
-/** Once for each conversation in which a person waits. */
+/** Tells people who are waiting for an answer about the pause, once for each conversation. */
 export function tellPaused(client: Client, pause: Pause): void {
   for (const id of awaitingStep(client).keys()) {
     const key = `paused:${pause.at}:${id}`;

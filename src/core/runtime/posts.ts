@@ -17,7 +17,7 @@ function audienceOf(client: Client, channel: Address): Audience {
   return client.settings.shared_channels.includes(channel) ? 'shared' : 'team';
 }
 
-/** Records a delivered message, so that a reply to any of its parts comes with all of it. */
+/** Records a delivered message under each part's id, so that a reply to any part can quote the whole. */
 export function notePost(store: Store, { key, open, channel, thread, post, sent, changedAt }: OutboxRow): void {
   const stillStreaming = open && runOfKey(key) !== undefined;
   if (!isClient(store) || !post || post.onlyFor || stillStreaming || channel === TERMINAL) return;

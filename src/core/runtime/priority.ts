@@ -1,11 +1,11 @@
 // Decides which of a client's waiting conversations takes its next free slot.
 import type { Demand } from '../store/runs.ts';
 
-/** Best first: a person's work under way, a person's new work, a schedule under way, a schedule's new firing. */
+/** Highest first: a person's run under way, a person's new request, a schedule under way, a schedule's new firing. */
 const RANKS = 4;
 const rankOf = ({ scheduled, underWay }: Demand): number => (scheduled ? 2 : 0) + (underWay ? 0 : 1);
 
-/** A rank that has been passed over this often goes next, so that nothing waits for ever. */
+/** A rank that has been passed over this often goes next, to prevent starvation. */
 const MAX_PASSED_OVER = 8;
 
 /** Schedules leave a quarter of the slots free, so that a person need not wait for a slow model call to end. */
@@ -13,7 +13,7 @@ export const scheduleSlots = (slots: number): number => Math.max(1, slots - Math
 
 export class Priority {
   readonly #passedOver = new Array<number>(RANKS).fill(0);
-  /** The number of the start at which each conversation last had a step. */
+  /** The sequence number of each conversation's latest step. */
   readonly #lastStart = new Map<string, number>();
   #starts = 0;
 
@@ -35,7 +35,7 @@ export class Priority {
     return chosen;
   }
 
-  /** Drops what it knows of conversations that no longer wait. */
+  /** Forgets the conversations that are no longer waiting. */
   keepOnly(waiting: ReadonlyMap<string, unknown>): void {
     for (const conversation of this.#lastStart.keys())
       if (!waiting.has(conversation)) this.#lastStart.delete(conversation);

@@ -1,4 +1,4 @@
-// What becomes of each kind of work once it has crashed or hung the bot twice.
+// What happens to each kind of work once it has crashed or hung the bot twice.
 
 import type { ConversationContext } from '../agent/context.ts';
 import { failRun, runFor, stopWork } from '../agent/runs.ts';
@@ -24,7 +24,7 @@ type Words = (typeof limitMessages)['en']['setAside'];
 
 const messagesOf = (client: Client): Words => limitMessages[client.settings.language].setAside;
 
-/** The notice says where the work was, and holds none of its text. */
+/** Tells the operators where the work was, without any of its text. */
 function report({ registry, log }: Services, store: Store, describe: (words: Words, lang: Language) => string): void {
   const { language } = registry.settings.install;
   log.error({ client: store.id, work: describe(limitMessages.en.setAside, 'en') }, 'work was set aside');
@@ -57,7 +57,7 @@ export function setStepAside(services: Services, context: ConversationContext): 
     if (run) failRun(context, run, conversation.brief ? words.why : `${words.toSender} ${words.afresh}`);
     else stopWork(context);
     for (const { id } of unread) removeFromInbox(client, id);
-    // The cause may be in the transcript, and would then bring down the next message too.
+    // The cause may be in the transcript, and would then crash the next step too.
     if (!conversation.brief) addTurnItem(client, conversation.id, { kind: 'reset' });
   });
   report(services, client, (words) => words.step(conversation.channel));

@@ -10,11 +10,11 @@ import type { Services } from './services.ts';
 
 /** Longer than a restart of Redis. */
 const DOWN_FOR = 30 * SECOND;
-/** A Redis that is still full seems well until the next job is added. */
+/** A Redis that is still full looks healthy until the next job is added. */
 const BACK_FOR = 6 * SECOND;
 const TOLD = 'queue-down';
 
-/** Call what it returns every few seconds. */
+/** Returns a task to run every few seconds. */
 export function queueWatch({ registry, queue }: Pick<Services, 'registry' | 'queue'>) {
   const { install, clock } = registry;
   let seen = { ok: true, since: clock.now() };

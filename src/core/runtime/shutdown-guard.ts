@@ -1,5 +1,5 @@
-// Once a stop has run out of patience, closing the tools' servers and sandboxes makes their calls fail, though they
-// may have taken effect. Such an ending must not be recorded: left as started, the call is treated as after a crash.
+// When a shutdown's grace period ends, closing the tools' servers and sandboxes makes running calls fail, though they
+// may have taken effect. Those failures are not recorded: the calls stay `started`, and are handled as after a crash.
 
 import type { Environment } from '../config/environment.ts';
 import { withToolMiddleware } from '../tools/middleware.ts';
@@ -8,7 +8,7 @@ import { SECOND } from '../util/clock.ts';
 import { UserError } from '../util/errors.ts';
 import type { Services } from './services.ts';
 
-/** How long a stop waits. The default fits within the ten seconds that `docker stop` gives. */
+/** How long a shutdown waits for work. The default fits within the ten seconds that `docker stop` gives. */
 export function stopGrace({ STEWARD_STOP_SECONDS: written = '5' }: Environment): number {
   if (/^\d+$/.test(written.trim()) && Number(written) <= 3600) return Number(written) * SECOND;
   throw new UserError(`STEWARD_STOP_SECONDS is "${written}". It must be a whole number from 0 to 3600.`);

@@ -1,5 +1,5 @@
-// The queue gives neither exclusivity nor fairness. Here each conversation has one step at a time,
-// and each client only a few jobs queued or active, while the rest wait as rows.
+// Puts conversations' steps on the queue, and adds the exclusivity and fairness that the queue lacks. A conversation
+// has one step at a time, and a client only a few jobs queued or active, while the rest wait as rows.
 import { recoverStep, step } from '../agent/step.ts';
 import type { Client } from '../clients/client.ts';
 import type { Job } from '../queue/queue.ts';
@@ -24,7 +24,7 @@ const MAX_QUEUED_SCHEDULES = 4;
 const REQUEUE_AFTER = 4 * SECOND;
 const RETRY_ADD_AFTER = 500;
 const PAUSE_AFTER_FAULT = 10 * SECOND;
-/** While others are at work, a client with more conversations waiting than it may run starts a step this often. */
+/** While other clients are active, a client with a backlog starts a step at most this often. */
 const BACKLOG_PACE = 50;
 const AT_WORK_FOR = 5 * SECOND;
 
@@ -40,7 +40,7 @@ export class StepScheduler {
   readonly #priorities = new Map<string, Priority>();
   /** Schedules' steps, over all clients. */
   readonly #scheduled = { queued: new Set<Queued>(), running: 0 };
-  /** Clients whose schedules wait for other clients' to start or end, in order. */
+  /** Clients whose schedules are waiting for a free slot, oldest first. */
   readonly #blocked = new Set<string>();
 
   constructor(
@@ -72,7 +72,7 @@ export class StepScheduler {
     return { busy: waiting.size + slots.size > 0, next };
   }
 
-  /** Returns when to try again, if the end of a step will not be the occasion. */
+  /** Returns when to try again, or NEVER if the end of a step will wake the client anyway. */
   #fillSlots(client: Client, slots: Map<string, Slot>, waiting: Map<string, Demand>, now: number): number {
     const priority = this.#priorities.get(client.id) ?? new Priority();
     this.#priorities.set(client.id, priority);
@@ -98,12 +98,12 @@ export class StepScheduler {
 
   #roomForSchedule(now: number): boolean {
     const { queued, running } = this.#scheduled;
-    // Its client may be gone, and then nothing else would remove it.
+    // The slot's client may have been removed, and then nothing else would free it.
     for (const slot of queued) if (slot.requeueAt <= now) queued.delete(slot);
     return queued.size < MAX_QUEUED_SCHEDULES && queued.size + running < scheduleSlots(CONCURRENT_STEPS);
   }
 
-  /** Wakes one client, whose own `attend` wakes the next if room is left. */
+  /** Wakes one blocked client, whose own `poll` wakes the next if there is still room. */
   #wakeBlocked(now: number): void {
     const [first] = this.#blocked;
     if (first === undefined || !this.#roomForSchedule(now)) return;
@@ -128,7 +128,7 @@ export class StepScheduler {
     });
   }
 
-  /** A job that this process is not waiting for is a repeat, or is left from an earlier one, and is dropped. */
+  /** Runs one step. A job with no queued slot is a duplicate, or left from an earlier process, and is dropped. */
   async handle(job: Job): Promise<void> {
     const { registry, channels, contextFor, log } = this.services;
     const slots = this.#slots.get(job.client);
@@ -154,7 +154,7 @@ export class StepScheduler {
         await this.guard.run(`${client.id}/step:${conversation.id}`, () => step(context), setAside);
       };
       await this.pauseGate.during(client.id, closing, take).catch((error: unknown) => {
-        // This is no fault of the run, and must not use up its tries.
+        // A storage fault is not the run's fault, and must not use up its attempts.
         if (faultOf(error) && registry.faults.size) throw error;
         log.error({ err: error, ...job }, 'a step failed');
         recoverStep({ client, conversation });

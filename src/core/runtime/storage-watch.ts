@@ -11,23 +11,23 @@ import { newId, platformOf } from '../util/ids.ts';
 import { tellOperators } from './notify-operators.ts';
 import type { Services } from './services.ts';
 
-/** The log can be several times the size of its database, so emptying it may be all the room that is needed. */
+/** The write-ahead log can be several times the size of its database, so emptying it may free enough room. */
 function shrinkLog(store: Store | undefined): void {
   try {
     if (store) emptyLog(store);
   } catch {
-    // It is tried again at the next look.
+    // The next check tries again.
   }
 }
 
-/** Call what it returns every few seconds. */
+/** Returns a task to run every few seconds. */
 export function storageWatch({ registry, channels, log }: Pick<Services, 'registry' | 'channels' | 'log'>) {
   const { install, faults, clock } = registry;
   const words = () => faultMessages[registry.settings.install.language];
   let warnedAt = Number.NEGATIVE_INFINITY;
   let owesAllClear = false;
 
-  /** The one message that skips the outbox, which cannot be written. */
+  /** Sends directly, since the outbox cannot be written. */
   function warnOfFullDisk(): void {
     if (timeLeft(clock, warnedAt + HOUR, HOUR)) return;
     [warnedAt, owesAllClear] = [clock.now(), true];

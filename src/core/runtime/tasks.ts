@@ -3,16 +3,16 @@ import type { Log } from '../util/log.ts';
 
 export const NEVER = Number.POSITIVE_INFINITY;
 
-/** Whether a database has rows that wait, and when to look at it again if nothing is committed meanwhile. */
+/** Whether a database has waiting rows, and when to poll it again if nothing is committed meanwhile. */
 export interface Outlook {
   busy: boolean;
   next: number;
 }
 
-/** Keeps a fault that lasts, such as a full disk, from becoming a busy loop. */
+/** Keeps a lasting fault, such as a full disk, from becoming a busy loop. */
 const PAUSE_AFTER_FAULT = 5 * SECOND;
 
-/** Work in hand, at most one piece for each store and key. */
+/** Background work in flight, at most one task for each store and key. */
 export class Tasks {
   readonly #running = new Map<string, Promise<void>>();
   readonly #closing = new AbortController();
@@ -27,7 +27,7 @@ export class Tasks {
     return this.#running.size;
   }
 
-  /** Starts the work before it returns, unless the same is in hand. */
+  /** Starts the work synchronously, unless a task with that key is running. */
   start(store: string, key: string, work: () => Promise<void>): void {
     const id = `${store}/${key}`;
     if (this.#running.has(id) || this.#closing.signal.aborted) return;
@@ -47,7 +47,7 @@ export class Tasks {
     return [...this.#running.keys()].some((id) => id.startsWith(`${store}/`));
   }
 
-  /** Resolves once nothing is in hand, counting work that follows on from other work. */
+  /** Resolves once no task is running, including tasks that the running ones lead to. */
   async idle(): Promise<void> {
     do {
       await Promise.all(this.#running.values());

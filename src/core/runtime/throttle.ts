@@ -6,7 +6,7 @@ export class Throttle {
   readonly #waiting = new Map<string, (() => void)[]>();
   #used = 0;
 
-  /** Runs the action at once, unless this turn has had its share. It must not throw. */
+  /** Runs the action now, or in a later turn if this turn's quota is used up. The action must not throw. */
   run(client: string, action: () => void): void {
     if (this.#used < PER_TURN && !this.#waiting.size) this.#start(action);
     else if (!this.#waiting.get(client)?.push(action)) this.#waiting.set(client, [action]);

@@ -1,5 +1,5 @@
-// Makes the platform match one outbox row. Before each new message the row notes that a send has begun,
-// so that after a crash or a lost answer it is looked for, or labelled, and never doubled in silence.
+// Sends, edits or removes the platform's messages until they match one outbox row. The row is marked before each send,
+// so that after a crash or a lost response the message is looked up, or labelled as a possible repeat.
 import { and, eq } from 'drizzle-orm';
 import type { Outgoing } from '../chat/events.ts';
 import { type PlatformAdapter, SendError } from '../chat/platform.ts';
@@ -38,7 +38,7 @@ const digestOf = (part: Outgoing): string =>
 
 export const failureOf = (error: unknown) => (error instanceof SendError ? error.failure : 'unknown');
 
-/** Lets the notice with that id stand for the first part that the platform does not match, so that the rest goes on. */
+/** Records the notice in place of the first undelivered part, so that the later parts can be sent. */
 export async function skipFailingPart(
   store: Store,
   channel: PlatformAdapter,
@@ -51,7 +51,7 @@ export async function skipFailingPart(
   changeRow(store, row.id, { sent, sendingSince: null, failures: 0 });
 }
 
-/** `last` is plain too, and sends a new message wherever an edit, a removal or a look-up fails. */
+/** `last` is plain text too, and sends a new message wherever an edit, a removal or a look-up fails. */
 export type Form = 'usual' | 'plain' | 'last';
 
 export async function transmit(
@@ -78,7 +78,7 @@ export async function transmit(
     const [run, added] = [runOfKey(row.key), sent[row.sent.length]];
     transact(store.db, () => {
       changeRow(store, row.id, { sent, sendingSince });
-      // A reaction names only the message.
+      // A reaction carries only the message's id, from which its run must be found.
       if (run && added && row.channel !== TERMINAL) noteAnswer(store, row.channel, added.id, run);
       if (last) complete(sent);
     });
@@ -86,7 +86,7 @@ export async function transmit(
     Object.assign(row, { sent, sendingSince });
   };
 
-  /** False if the last send may have arrived and there is no way to tell. */
+  /** Looks for the message of an interrupted send. Returns false if there is no way to tell whether it arrived. */
   async function settleDoubt(since: number): Promise<boolean> {
     if (!channel.find || row.post?.onlyFor || row.post?.file) return false;
     let id: string | undefined;
@@ -119,7 +119,7 @@ export async function transmit(
       save(row.sent.with(index, { ...before, digest: digestOf(part) }), row.sendingSince);
     } catch (error) {
       if (failureOf(error) !== 'gone' && form !== 'last') throw error;
-      // Someone deleted it. It is sent anew, and what followed it too, to keep the order.
+      // Someone deleted the message. It and the later parts are sent again, to keep the order.
       await removeFrom(index);
       await send(part, false);
     }

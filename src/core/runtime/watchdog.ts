@@ -12,7 +12,7 @@ const STOP_WHEN_IDLE_FOR = 10 * SECOND;
 const LIMITS = { hungAfterCpuMs: SECOND, hungAfterMs: 3 * SECOND, killAfterMs: 2 * MINUTE };
 export type HangLimits = typeof LIMITS;
 
-// It counts ticks and not the time of day, so a machine that was suspended does not look hung.
+// The thread counts ticks and not wall-clock time, so a machine that was suspended does not look hung.
 const THREAD = `
 const fs = require('node:fs');
 const { heartbeat, file, limits } = require('node:worker_threads').workerData;

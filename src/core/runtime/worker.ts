@@ -1,5 +1,5 @@
-// After each commit, and when a time comes, the worker reads that database's rows and starts what they ask for.
-// It keeps nothing that the rows do not also say, so a crash or an emptied queue costs only time.
+// After each commit, and when a timer is due, the worker polls that database and starts the work that its rows ask for.
+// All its state can be rebuilt from the rows, so a crash or an emptied queue costs only time.
 
 import { setMaxListeners } from 'node:events';
 import PQueue from 'p-queue';
@@ -104,12 +104,12 @@ export class Worker {
     return this.#steps.busyWith(client) || this.#tasks.busyWith(client) || this.#outbox.tasks.busyWith(client);
   }
 
-  /** Aborts when a stop begins. */
+  /** Aborts when a shutdown begins. */
   get closing(): AbortSignal {
     return this.#closing.signal;
   }
 
-  /** Breaks off model calls, and gives tools and sends a while to finish. The next start takes up what is left. */
+  /** Aborts model calls, and gives tools and sends a grace period. The next start resumes what is left. */
   async stop(): Promise<void> {
     const { registry, queue, log } = this.services;
     this.#closing.abort();
@@ -133,7 +133,7 @@ export class Worker {
     this.#guard.close();
   }
 
-  /** Events that arrive together are all stored before any is looked at, which makes a burst one turn. */
+  /** Polls the store in the next turn of the event loop, so that a burst of commits causes one poll. */
   #notice(id: string): void {
     if (this.#noticed.has(id)) return;
     this.#noticed.add(id);
@@ -171,13 +171,13 @@ export class Worker {
     return Math.min(this.#outbox.attend(install).next, nextTimerAfter(install, now));
   }
 
-  /** Returns when to look again. */
+  /** Returns when to poll again. */
   #attendClient(id: string): number {
     const { registry, queue, contextFor } = this.services;
     const now = registry.clock.now();
     const client = registry.reach(id);
     if (!client) {
-      // It may come back, and a new client of the same name must not find the old database still open.
+      // The client was removed. It may come back, and a new client of that name must not find the old database open.
       registry.release(id);
       queue.keep?.(id, []);
       return now + MINUTE;
@@ -206,8 +206,8 @@ export class Worker {
     const restAt = (this.#workedAt.get(id) ?? 0) + REST_AFTER;
     if (restAt > now) return Math.min(restAt, nextTimer, ...outlooks.map(({ next }) => next));
     pruneSeen(client);
-    // What a pause holds back must be found again after a restart.
-    // So must the timers of a client whose move fails, for which this is a stand-in.
+    // Paused work must be found again after a restart. So must the timers of a moving client, in case the move fails:
+    // they are not in this database, which is the gateway's placeholder.
     registry.due.set(id, this.#pauseGate.on(id) || registry.placement.isMoving(id) ? 0 : nextTimer);
     registry.release(id);
     this.#workedAt.delete(id);
@@ -229,7 +229,7 @@ export class Worker {
     for (const timer of timers) {
       const setAside = () => setTimerAside(this.services, store, timer, this.#jobs.get(partsOf(timer).kind));
       const fire = async (signal: AbortSignal) => {
-        // Much can happen while it waits for its turn.
+        // The timer may have been changed while this waited in the throttle.
         if (signal.aborted || !isStillSet(store, timer)) return;
         await this.#guard.run(`${store.id}/${timer.key}`, () => this.#fire(store, timer, handle, signal), setAside);
       };
@@ -255,7 +255,7 @@ export class Worker {
       if (!signal.aborted) this.services.log.error(about, 'a timer failed, and will be tried again');
       retryAt = store.clock.now() + 10 * MINUTE;
     }
-    // Work that the stop broke off is done at the next start.
+    // Aborted work keeps its timer, and runs again later.
     if (!signal.aborted) store.commit(() => finishTimer(store, timer, retryAt));
   }
 }

@@ -1,4 +1,4 @@
-// Long work on one database, in pieces short enough that other clients do not notice.
+// Long work on one database, split into batches so that it does not block the event loop.
 import { setImmediate } from 'node:timers/promises';
 import type Sqlite from 'better-sqlite3';
 import { getTableName, sql } from 'drizzle-orm';
@@ -10,9 +10,9 @@ const BATCH_ROWS = 50;
 const BATCH_CHARS = 200_000;
 
 export interface Scan {
-  /** By their names in SQL. */
+  /** SQL column names. */
   columns: string[];
-  /** Is given those columns as one text. */
+  /** Receives those columns joined by newlines. */
   test(text: string): boolean;
   signal?: AbortSignal;
 }
@@ -48,7 +48,7 @@ export async function* scanTable(
   }
 }
 
-/** Hands `visit` the rows that pass the test, a few at a time. */
+/** Calls `visit` with the rows that pass the test, a batch at a time. */
 export async function readMatching<Table extends SQLiteTable>(
   store: Store,
   table: Table,

@@ -24,7 +24,7 @@ import type { Store } from './database.ts';
 import type { HistoryRow } from './history.ts';
 import { boundLimit, finder, given, inserter, prepared } from './prepared.ts';
 
-/** A message as history holds it. One that was read from the platform may not be stored. */
+/** A message in the shape of a history row. One that was just read from the platform may not be stored yet. */
 export type StoredMessage = Pick<
   HistoryRow,
   'kind' | 'messageId' | 'speaker' | 'person' | 'text' | 'untrusted' | 'files' | 'link' | 'at'
@@ -58,7 +58,7 @@ export const platformIdOf = ({ messageId }: Pick<StoredMessage, 'messageId'>): s
 
 const byMessageId = finder(history, 'channel', 'messageId');
 
-/** Of any audience, which the caller must check. */
+/** Ignores the audience, which the caller must check. */
 export const findMessage = (store: Store, channel: string, messageId: string): HistoryRow | undefined =>
   byMessageId(store, { channel, messageId });
 
@@ -68,7 +68,7 @@ const addErased = inserter(erasedMessages, 'unless present');
 export const wasErased = (store: Store, channel: string, messageId: string): boolean =>
   erasedById(store, { channel, messageId }) !== undefined;
 
-/** The platform still has these messages, and they must not be read from there again. */
+/** Marks messages that the platform still has, so that they are not read from there again. */
 export function markErased(store: Store, rows: Pick<HistoryRow, 'channel' | 'messageId'>[]): void {
   for (const row of rows) {
     const messageId = platformIdOf(row);
@@ -87,7 +87,7 @@ export interface MessageFilter {
   until?: number;
 }
 
-// The unary plus keeps SQLite on the indexes of places and times, which are the narrower.
+// The unary plus makes SQLite use the more selective indexes on place and time.
 const matching = ({ audiences, channels, thread, since, until }: MessageFilter) =>
   and(
     inArray(history.channel, channels),
@@ -132,7 +132,7 @@ export const messagesWithFiles = ({ db }: Store, filter: MessageFilter) =>
     .orderBy(desc(history.at), desc(history.id))
     .all();
 
-/** When the channel last held a message for some other audience than these. */
+/** The time of the channel's latest message outside these audiences. */
 export const lastHiddenAt = ({ db }: Store, channel: string, audiences: Audience[]): number | undefined =>
   db
     .select({ at: max(history.at) })
@@ -168,8 +168,8 @@ const [firstUnheard, lastUnheard] = [unheardBy(asc), unheardBy(desc)];
 const countUnheard = prepared((db) => db.select({ count: count() }).from(history).where(isUnheard));
 
 /**
- * What was said in the conversation's place since the model last listened, oldest first. Of very many it gives the
- * first and the last `limit`, and `skipped` counts those between.
+ * The messages in the conversation's place that the model has not been shown, oldest first. If there are very many,
+ * returns the first and the last `limit`, and `skipped` counts those between.
  */
 export function unheardMessages(
   store: Store,

@@ -11,32 +11,32 @@ import { flag, json } from './common-schema.ts';
 export { outbox, seen, state, timers } from './common-schema.ts';
 export * from './trace-schema.ts';
 
-/** What a conversation with no person in it is for, and may use. */
+/** The purpose and permissions of a conversation that has no person in it. */
 export interface TaskSpec {
   kind: 'subagent' | 'schedule';
   depth: number;
-  /** Exactly these, if given. */
+  /** If set, the only tools allowed. */
   tools?: string[];
   withheld: string[];
   prompt: string;
   /** The skill versions in its prompt, as in a run's `used`. */
   used?: string[];
   model?: string;
-  /** The schedule and firing that it works for, directly or as a subagent. */
+  /** The schedule and firing that the task belongs to, directly or as a subagent. */
   schedule?: string;
   firing?: number;
-  /** Where that schedule was set up. It outlasts the firing and the schedule. */
+  /** The audience in which that schedule was created. Kept here, since the schedule may be deleted. */
   setIn?: Audience;
   /** Only reads are carried out. */
   dry?: boolean;
 }
 
-/** What a card says of a schedule, beyond the call itself. */
+/** The description of a schedule on its approval card. */
 export interface Preview {
   text: string;
   /** Cleared by a dry run that works. */
   warnings: string[];
-  /** It cannot be approved while it has warnings. */
+  /** If true, the call cannot be approved while there are warnings. */
   binding: boolean;
 }
 
@@ -48,19 +48,19 @@ export const conversations = sqliteTable(
     thread: text(),
     audience: text().$type<Audience>().notNull(),
     clientFacing: flag(),
-    /** Null where people talk. */
+    /** Null for a conversation with people. */
     brief: json<TaskSpec>(),
     /** Chosen with `/model`, in place of the client's main model. */
     model: text(),
-    /** Who has written here. */
+    /** Up to two of the people who have written here. */
     voices: json<Address[]>().notNull(),
-    /** The last history row, and the platform's time of the last message, that the model was told of. */
+    /** The last history row, and the platform's time of the last message, that the model was shown. */
     heardRow: integer().notNull().default(0),
     heardAt: integer().notNull().default(0),
     /** The last history row that a review has read, and how often the helper model has failed since. */
     reviewedRow: integer().notNull().default(0),
     reviewFailures: integer().notNull().default(0),
-    /** The skills that it has loaded lately, on whose results a message may be feedback. */
+    /** Recently loaded skills. A later message may be feedback on their results. */
     skills: json<string[]>().notNull().default([]),
     toolCalls: integer().notNull().default(0),
     compressions: integer().notNull().default(0),
@@ -73,7 +73,7 @@ export const inbox = sqliteTable(
   'inbox',
   {
     id: integer().primaryKey({ autoIncrement: true }),
-    /** Null for commands and presses, which never wait for a step. */
+    /** Null for commands and button presses, which run without waiting for a step. */
     conversation: text(),
     item: json<InboxItem>().notNull(),
     at: integer().notNull(),
@@ -129,7 +129,7 @@ export const posts = sqliteTable(
   {
     channel: text().$type<Address>().notNull(),
     messageId: text().notNull(),
-    /** The history row that holds its words. A notice or a card has none, and keeps them in `text`. */
+    /** The history row with its text. A notice or a card has no such row, and uses `text`. */
     history: integer(),
     text: text(),
     audience: text().$type<Audience>().notNull(),
@@ -159,17 +159,17 @@ export const erasedMessages = sqliteTable(
   (table) => [primaryKey({ columns: [table.channel, table.messageId] })],
 );
 
-/** The frozen start of a conversation's requests. */
+/** The system prompt and tools of a conversation's current segment, which stay fixed. */
 export const segments = sqliteTable('segments', {
   conversation: text().primaryKey(),
-  /** Of the model, the identity files and the tools. When it changes, the next turn starts a new segment. */
+  /** A hash of the model, the identity files and the tools. When it changes, the next turn starts a new segment. */
   fingerprint: text().notNull(),
   model: text().notNull(),
   system: text().notNull(),
   tools: json<ToolSpec[]>().notNull(),
   /** The facts and skills that the model has been told of. */
   known: json<Record<string, string[]>>().notNull(),
-  /** The provider's count of the last request and its answer. */
+  /** The provider's token count for the last request and its answer. */
   tokens: integer().notNull().default(0),
 });
 
@@ -183,7 +183,7 @@ export const messages = sqliteTable(
     raw: json<unknown>(),
     /** Where its outside text came from. */
     outside: json<string[]>(),
-    /** It stands for messages that compression left out. */
+    /** True for a summary that replaces compressed messages. */
     summary: flag(),
   },
   (table) => [index('messages_conversation').on(table.conversation)],
@@ -196,9 +196,9 @@ export const runs = sqliteTable(
     conversation: text().notNull(),
     state: text().$type<'working' | 'parked' | 'done' | 'stopped' | 'failed'>().notNull(),
     origin: text().$type<'message' | 'approval' | AgentEvent['origin']>().notNull(),
-    /** The run that this one carries on. */
+    /** The run that this one continues. */
     parent: text(),
-    /** The first run of the chain of parents, whose task it is part of. Null for that run. */
+    /** The first run in the chain of parents. Null for that first run itself. */
     task: text(),
     /** The history row of the message that began it. */
     asked: integer(),
@@ -209,9 +209,9 @@ export const runs = sqliteTable(
     steps: integer().notNull().default(0),
     toolCalls: integer().notNull().default(0),
     failedCalls: integer().notNull().default(0),
-    /** It answers what may be feedback on a skill's result. */
+    /** The run answers what may be feedback on a skill's result. */
     followsSkill: flag(),
-    /** Messages finished so far. It names the one being written. */
+    /** How many messages are finished. Part of the key of the message being written. */
     replies: integer().notNull().default(0),
     /** Failed tries of the present step. */
     attempts: integer().notNull().default(0),
@@ -236,7 +236,7 @@ export const calls = sqliteTable(
   {
     id: integer().primaryKey({ autoIncrement: true }),
     conversation: text().notNull(),
-    /** The model's id. Null once the conversation went on without it: the outcome is then told as text. */
+    /** The model's id for the call. Null once the conversation has moved on; the outcome is then reported as text. */
     callId: text(),
     tool: text().notNull(),
     input: json<unknown>(),
@@ -264,9 +264,9 @@ export const approvals = sqliteTable(
     requesters: json<Sender[]>().notNull(),
     tool: text().notNull(),
     input: json<unknown>(),
-    /** Of the tool, its input and what it would act on. */
+    /** A hash of the tool, its input and what it would act on. */
     digest: text().notNull(),
-    /** Erased with the row, after which the audit's hash confirms no guess. */
+    /** Salts the audit log's hash. Once this row is erased, the hash cannot confirm a guess at the input. */
     salt: text().notNull(),
     why: text()
       .$type<'policy' | 'outside' | 'notes' | 'wider' | 'owner' | 'private' | 'private-notes' | 'unknown'>()

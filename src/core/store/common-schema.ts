@@ -6,13 +6,13 @@ import type { Address } from '../util/ids.ts';
 export const flag = () => integer({ mode: 'boolean' }).notNull().default(false);
 export const json = <Value>() => text({ mode: 'json' }).$type<Value>();
 
-/** Events that were already taken in, and notices that were already given. */
+/** Keys of events already received and notices already sent, for deduplication. */
 export const seen = sqliteTable(
   'seen',
   {
     key: text().primaryKey(),
     at: integer().notNull(),
-    /** The client that a DM went to, so that a replay cannot reach the one chosen since. */
+    /** The client that the event was routed to, so that a duplicate goes to the same one. */
     client: text(),
   },
   (table) => [index('seen_at').on(table.at)],
@@ -35,11 +35,11 @@ export type WrittenFor = 'team' | 'client' | 'sender';
 export interface SentPart {
   id: string;
   digest: string;
-  /** It carries the label of a possible repeat. */
+  /** The part is labelled as a possible repeat. */
   repeat?: boolean;
 }
 
-/** What each message should look like. Delivery makes the platform match. */
+/** The desired state of each outgoing message. Delivery makes the platform match it. */
 export const outbox = sqliteTable(
   'outbox',
   {
@@ -53,7 +53,7 @@ export const outbox = sqliteTable(
     writtenFor: text().$type<WrittenFor>().notNull().default('team'),
     /** Null: take the message down. */
     post: json<OutboxMessage>(),
-    /** It may still change, so the row outlives its delivery. */
+    /** The message may still be edited, so the row is kept after delivery. */
     open: flag(),
     version: integer().notNull().default(1),
     /** Null while the platform is up to date. */

@@ -30,7 +30,7 @@ export function getConversation(store: Store, id: string): Conversation {
   return conversation;
 }
 
-/** The scope is part of the match, so a channel that becomes shared carries nothing of the team's into it. */
+/** The scope must match too, so a channel that becomes shared starts a new conversation without the team's messages. */
 export const findConversation = (store: Store, place: ChatTarget, scope: Scope): Conversation | undefined =>
   byPlace(store)
     .all({ channel: place.channel, thread: place.thread })
@@ -66,7 +66,7 @@ export function moveChannel(store: Store, from: Address, to: Address): void {
   store.db.update(outbox).set({ channel: to, sent: [] }).where(eq(outbox.channel, from)).run();
 }
 
-/** The key of a state that is set while the platform's copy of the thread may hold more than history does. */
+/** A state key that is set while the platform's copy of the thread may hold more than history does. */
 export const unreadThread = (conversation: string): string => `unheard-files:${conversation}`;
 
 export interface InboxRow<Item extends InboxItem> {
@@ -100,12 +100,12 @@ export const orders = (store: Store) => inboxOf(store).all({ conversation: null 
 
 export const removeFromInbox = deleter(inbox.id);
 
-/** Hands an order to a conversation, in the place that it had among the messages. */
+/** Turns an inbox row into an item of that conversation, keeping its position among the messages. */
 export function passOrderOn(store: Store, id: number, conversation: string, item: TurnItem): void {
   store.db.update(inbox).set({ conversation, item }).where(eq(inbox.id, id)).run();
 }
 
-/** One that was passed on stays. */
+/** Does nothing if the row has been handed to a conversation. */
 export function removeOrder(store: Store, id: number): void {
   store.db
     .delete(inbox)

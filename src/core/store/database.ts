@@ -15,7 +15,7 @@ export type Db = BetterSQLite3Database & { $client: Sqlite.Database };
 export interface Store {
   /** The client's id, or `INSTALL`. */
   readonly id: string;
-  /** The id that it had first, which a rename does not change. */
+  /** The original id, which a rename does not change. */
   readonly stableId: string;
   readonly db: Db;
   readonly clock: Clock;
@@ -25,7 +25,7 @@ export interface Store {
 
 export const INSTALL = '';
 
-/** The state key of when a database was made. One from release 0.1.0 has none. */
+/** The state key for the database's creation time. Databases from release 0.1.0 have none. */
 export const CREATED_AT = 'created-at';
 
 interface StoreOptions {
@@ -85,7 +85,10 @@ export class SqliteStore implements Store {
     }
   }
 
-  /** Nothing more goes into a client's damaged file, since a restore would lose it. */
+  /**
+   * Handles a statement's error. A damaged client database is closed, since a restore would lose anything written to
+   * it.
+   */
   #met(db: Db, error: unknown): void {
     const kind = faultOf(error);
     if (!kind || db !== this.#db || (kind === 'damaged' && this.id === INSTALL)) return;
@@ -94,7 +97,7 @@ export class SqliteStore implements Store {
     markDamaged(this.#options.file);
     markLost(this.#options.file);
     this.#db = undefined;
-    // A transaction has yet to roll back.
+    // Deferred, since a transaction may still have to roll back.
     queueMicrotask(() => db.$client.close());
   }
 
@@ -113,13 +116,13 @@ export class SqliteStore implements Store {
     this.#db = undefined;
   }
 
-  /** Its folder was renamed. Work that holds this store goes on under the new id. */
+  /** Follows a renamed folder. Work that holds this store continues under the new id. */
   moveTo(id: string, file: string): void {
     this.close();
     this.#options = { ...this.#options, id, file };
   }
 
-  /** Work that still holds this store finds it empty from now on, and nothing that it writes is kept. */
+  /** Switches to an empty in-memory database, so that late writes are discarded. */
   abandon(): void {
     this.close();
     this.#options = { id: this.id, file: ':memory:', clock: this.clock, afterCommit() {} };
@@ -131,14 +134,14 @@ type Watcher = (error: unknown) => void;
 const watchers = new WeakMap<Db, Watcher>();
 const transactions = new WeakMap<Db, Sqlite.Transaction<(work: () => unknown) => unknown>>();
 
-/** One durable transaction that wakes nobody. */
+/** One durable transaction. Unlike `commit`, it does not wake the worker. */
 export function transact<T>(db: Db, work: () => T): T {
   const transaction = transactions.get(db) ?? db.$client.transaction((job: () => unknown) => job());
   transactions.set(db, transaction);
   try {
     return transaction.immediate(work) as T;
   } catch (error) {
-    // A commit is no statement. Other errors may be from another database.
+    // COMMIT bypasses the watched statements, so a full disk is reported here. Damage may be another database's.
     if (faultOf(error) === 'full') watchers.get(db)?.(error);
     throw error;
   }
@@ -179,7 +182,7 @@ export function emptyLog({ db: { $client: sqlite } }: Store): void {
   }
 }
 
-/** Callers catch and carry on, so a fault of the file is noticed here. */
+/** Reports a statement's errors to `onError`, since callers may catch them and hide a full disk or a damaged file. */
 function watched(statement: Sqlite.Statement, onError: Watcher): Sqlite.Statement {
   for (const name of ['run', 'get', 'all'] as const) {
     const execute = statement[name].bind(statement);

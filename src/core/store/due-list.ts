@@ -5,7 +5,7 @@ import { upserter } from './prepared.ts';
 
 export const saveDue = upserter(due, due.client);
 
-/** When each client next has work. It may say too early, and never says too late. */
+/** When each client next has work. A time may be too early, but never too late. */
 export class DueList {
   #times = new Map<string, number>();
 
@@ -13,7 +13,7 @@ export class DueList {
     this.reload();
   }
 
-  /** After the table was changed directly. */
+  /** Call it after changing the table directly. */
   reload(): void {
     const rows = this.install.db.select().from(due).all();
     this.#times = new Map(rows.map(({ client, at }) => [client, at]));

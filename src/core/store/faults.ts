@@ -1,4 +1,4 @@
-// What an error says about the file itself, rather than about the work that met it.
+// Recognises errors that mean a full disk or a damaged database.
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, UserError } from '../util/errors.ts';
@@ -9,7 +9,7 @@ export type FaultKind = 'full' | 'damaged';
 /** A quota or a file size limit reaches SQLite as a failed write. */
 const FULL = /^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR_(WRITE|FSYNC|SHMSIZE|SHMOPEN))$/;
 const DAMAGED = /^SQLITE_(NOTADB|CORRUPT)/;
-/** More than a turn needs, so that work does not start only to fail again. */
+/** More than one turn needs, so that work does not resume only to fail again. */
 const ROOM_BYTES = 2 ** 20;
 
 export const ROOM_PROBE = '.room';
@@ -21,7 +21,7 @@ export function faultOf(error: unknown): FaultKind | undefined {
   return error instanceof Error && error.cause ? faultOf(error.cause) : undefined;
 }
 
-/** For work on many clients, which one client's damage must not stop. */
+/** Returns an empty list if the database is damaged, so that work on many clients can continue. */
 export function unlessDamaged<T>(read: () => T[]): T[] {
   try {
     return read();
@@ -44,7 +44,7 @@ function databasesMayGrow(folder: string, probe: string): boolean {
   }
 }
 
-/** It really writes, since a count of free blocks knows nothing of quotas and limits. */
+/** Writes a test file, since a count of free blocks ignores quotas and file size limits. */
 export function hasRoom(folder: string, shrinkDatabases = () => {}): boolean {
   const probe = path.join(folder, ROOM_PROBE);
   try {
@@ -59,18 +59,18 @@ export function hasRoom(folder: string, shrinkDatabases = () => {}): boolean {
   }
 }
 
-/** A database with a bad page opens as usual, so this file keeps it shut, across restarts too. */
+/** A database with a bad page opens as usual, so this marker file keeps it closed, even after a restart. */
 export const damageMark = (database: string): string => `${database}.damaged`;
 
 export function markDamaged(database: string): void {
   try {
     fs.writeFileSync(damageMark(database), '');
   } catch {
-    // The bad page will be met again.
+    // The damage will be detected again.
   }
 }
 
-/** An error that `faultOf` takes for damage. */
+/** An error that `faultOf` classifies as damage. */
 export const damageError = (what: string): Error =>
   Object.assign(new Error(`${what}. See "A damaged database" in docs/operations.md.`), { code: 'SQLITE_CORRUPT' });
 

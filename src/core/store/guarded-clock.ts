@@ -1,5 +1,5 @@
-// The machine's clock, and a record of its jumps that survives restarts.
-// A leap forward looks like downtime, so it is followed, but a very long one stops expiry for some days.
+// The system clock, with a record of its jumps that survives restarts. A jump forward looks like downtime, so it is
+// accepted, but a very long one suspends expiry for a few days.
 import { type Clock, DAY, HOUR, MINUTE } from '../util/clock.ts';
 import type { Store } from './database.ts';
 import { getState, setState } from './state.ts';
@@ -19,23 +19,23 @@ export interface Leap {
 export interface Setback {
   /** What the clock read before it went back. */
   from: number;
-  /** The leap forward that this undid. Only then is it known that the later time was the wrong one. */
+  /** The forward jump that this reversed, if any. Only then is the later time known to have been the wrong one. */
   undoes?: Leap;
 }
 
 interface Readings {
   latest?: number;
   leap?: Leap;
-  /** Until the stored times have been repaired. */
+  /** Set until the stored times have been repaired. */
   setback?: Setback;
 }
 
 const lengthOf = ({ from, to }: Leap): number => to - from;
 
-/** The clock is back near where it left, or went back by the leap's own length, however long it was ahead. */
+/** Whether the clock is back near where the jump began, or went back by the jump's length. */
 function isReturn(leap: Leap, from: number, now: number): boolean {
   const length = lengthOf(leap);
-  // A reading from before a restart is as old as the last save, at the leap and at the return.
+  // A reading from before a restart can be one save interval old, both at the jump and at the return.
   if (Math.abs(from - now - length) < 2 * SAVE_EVERY) return true;
   return now > leap.from - SMALLEST_LEAP && now < leap.from + length / 2;
 }
@@ -87,7 +87,7 @@ export class GuardedClock implements Clock {
     this.save();
   }
 
-  /** Call it before anything is stored, so that a start under another clock knows. It seldom writes. */
+  /** Call it before storing anything, so that the next start can detect a clock change. It writes only now and then. */
   save(): void {
     const now = this.now();
     if (!this.#install || Math.abs(now - this.#savedAt) < SAVE_EVERY) return;
@@ -97,7 +97,7 @@ export class GuardedClock implements Clock {
 
   #leapt(leap: Leap): void {
     const earlier = this.#readings.leap;
-    // A restart under the wrong clock must not hide the leap that led there.
+    // A restart while the clock is wrong must not overwrite the larger jump that made it wrong.
     if (earlier && lengthOf(earlier) > lengthOf(leap) && leap.to < earlier.to + DOUBT_LASTS) return;
     this.#readings.leap = leap;
   }

@@ -13,14 +13,14 @@ type Where = Pick<HistoryRow, 'channel' | 'audience'> & { thread?: string | null
 
 const insert = inserter(history, 'unless present');
 
-/** Returns the row's id, unless that message is there already. */
+/** Returns the new row's id, or undefined if that message is already stored. */
 export function addHistory(store: Store, { channel, thread, audience }: Where, entry: Entry): number | undefined {
   const row = { channel, thread: thread ?? '', audience, at: store.clock.now(), ...entry };
   const { changes, lastInsertRowid } = insert(store, row);
   return changes ? Number(lastInsertRowid) : undefined;
 }
 
-// The unary plus keeps SQLite on the index of places, which is the narrower.
+// The unary plus makes SQLite use the more selective index on place.
 function reader(kinds: HistoryKind[], order: SQL) {
   const query = prepared((db) =>
     db
@@ -58,7 +58,7 @@ export const recentHistory = (store: Store, conversation: Conversation, limit: n
   latest(store, conversation, limit).reverse();
 
 const MESSAGES: HistoryRow['kind'][] = ['asked', 'overheard', 'answer', 'imported'];
-/** Message ids are unique in a channel, so one that is taken is stored with more after this. No id contains it. */
+/** Separates a message id from a suffix that makes it unique in its channel. No platform's id contains it. */
 export const ID_SUFFIX = '\x1f';
 
 /** The id that the platform or the imported file gave a message, else the row's own. */

@@ -10,7 +10,7 @@ export interface Lock {
   release(): void;
 }
 
-/** Long enough that one of two simultaneous attempts wins. */
+/** Long enough for one of two simultaneous attempts to win. */
 const CONTENTION_MS = 50;
 
 // A handle that was garbage-collected would take its lock with it.

@@ -5,7 +5,7 @@ import type Sqlite from 'better-sqlite3';
 import { UserError } from '../util/errors.ts';
 import { listFolder, packagePath, syncFolder } from '../util/files.ts';
 
-/** Beside a database, for its copies from before a migration. */
+/** The folder beside a database that holds its copies from before each migration. */
 export const COPIES_FOLDER = 'backups';
 export const NEWER = 'a newer Steward wrote it. Upgrade Steward; the file is unchanged.';
 
@@ -20,13 +20,13 @@ const scriptsIn = (folder: string): string[] =>
 
 export const knownVersion = (kind: 'install' | 'client'): number => scriptsIn(packagePath(`migrations/${kind}`)).length;
 
-/** Of the database in that folder, oldest first. */
+/** The copies of the database in `folder`, oldest first. */
 export const migrationCopies = (folder: string): string[] =>
   listFolder(path.join(folder, COPIES_FOLDER))
     .filter(({ name }) => COPY.test(name))
     .map(({ name }) => path.join(folder, COPIES_FOLDER, name));
 
-/** For a database that a restore has replaced. It may be the only copy of what happened since the backup. */
+/** The name for a database that a restore has replaced. It may be the only record of what happened since the backup. */
 export const damagedCopyName = (at: number): string => `damaged-${Math.round(at)}.db`;
 
 export const damagedCopyNames = (folder: string): string[] =>
@@ -50,7 +50,7 @@ function keepCopy(sqlite: Sqlite.Database, version: number): void {
   for (const file of others.reverse().slice(COPIES_KEPT - 1)) fs.rmSync(file);
 }
 
-/** All that are missing apply together, or none does, and none without a copy of what was there. */
+/** Copies the database, then applies all pending migrations in one transaction. */
 export function migrate(sqlite: Sqlite.Database, folder: string): void {
   const scripts = scriptsIn(folder);
   const version = () => sqlite.pragma('user_version', { simple: true }) as number;
@@ -64,7 +64,7 @@ export function migrate(sqlite: Sqlite.Database, folder: string): void {
       sqlite.pragma(`user_version = ${scripts.length}`);
     })
     .immediate();
-  // An older Steward looks for the version in the file itself.
+  // An older Steward reads the version from the file's header, not from the write-ahead log.
   if (found > 0) sqlite.pragma('wal_checkpoint(PASSIVE)');
 }
 
@@ -82,7 +82,10 @@ function versionInHeader(file: string): number {
   return header.toString('latin1', 0, 15) === 'SQLite format 3' ? header.readInt32BE(60) : 0;
 }
 
-/** Reads 100 bytes of each. Call it before any is open, since closing a handle drops the process's locks on it. */
+/**
+ * Reads each client database's header. Call it before opening any: closing a handle drops the process's locks on the
+ * file.
+ */
 export function refuseNewerClients(home: string): void {
   const known = knownVersion('client');
   for (const { name } of listFolder(path.join(home, 'clients'))) {

@@ -1,4 +1,4 @@
-// Writing a row here is the only way to say anything. Call these inside the transaction that the message reports.
+// Messages are sent by writing a row here. Call these inside the transaction that the message reports on.
 import { and, eq, isNotNull, sql } from 'drizzle-orm';
 import type { ChatTarget } from '../chat/events.ts';
 import { type Address, newId } from '../util/ids.ts';
@@ -8,7 +8,7 @@ import { finder, given, inserter, prepared, preparedFor } from './prepared.ts';
 
 export type OutboxRow = typeof outbox.$inferSelect;
 
-/** `open` messages can be revised later; a `final` one is forgotten once delivered. */
+/** An `open` message can be edited later. A `final` one's row is deleted after delivery. */
 type Stage = 'open' | 'final';
 
 /** A message is for the team alone, unless its destination says otherwise. */
@@ -87,7 +87,7 @@ export const cardCopies = (store: Store, topic: string): Pick<OutboxRow, 'key' |
   store.db.select({ key: outbox.key, channel: outbox.channel }).from(outbox).where(eq(outbox.topic, topic)).all();
 
 export interface OpenCard {
-  /** Its topic. */
+  /** The card's topic. */
   id: string;
   post: OutboxMessage;
   /** Where its copies are. */
@@ -111,7 +111,7 @@ export function openCards(store: Store): OpenCard[] {
   return [...cards.values()];
 }
 
-/** The card will not change again. */
+/** Marks every copy of a card as final. */
 export function retireCard(store: Store, topic: string): void {
   const dueAt = sql`coalesce(${outbox.dueAt}, ${store.clock.now()})`;
   store.db
@@ -121,7 +121,7 @@ export function retireCard(store: Store, topic: string): void {
     .run();
 }
 
-/** The message with this key, if there is one, will not change again. */
+/** Marks the message with this key, if there is one, as final. */
 export function finalise(store: Store, key: string): void {
   const post = shownPost(store, key);
   if (post) update(store, 'key', key, post, 'final');

@@ -1,5 +1,5 @@
-// The bot's own messages, by the platform's id. A reply to one is given this client's record of it and never the
-// platform's copy, which in a DM may be about another client, and may hold words that were erased.
+// The bot's own messages, by platform id. A reply to one quotes this client's record and never the platform's copy,
+// which in a DM may be about another client, or hold text that was erased.
 import { and, desc, eq, sql } from 'drizzle-orm';
 import type { Audience } from '../chat/audience.ts';
 import type { Address } from '../util/ids.ts';

@@ -10,7 +10,7 @@ export const given = sql.placeholder;
 /** The placeholder `limit`. Without the plus, SQLite would recompile the statement each time that it is bound. */
 export const boundLimit = sql`+${given('limit')}` as unknown as number;
 
-/** It has no connection, so a query that is not bound to a store fails, and can never reach another client's. */
+/** Has no connection, so a query that is not bound to a store fails rather than reach another client's database. */
 const unbound: Db = drizzle({ client: { prepare() {} } as unknown as Sqlite.Database, casing: 'snake_case' });
 
 type Builder<Query> = { prepare(): Query };

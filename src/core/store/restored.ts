@@ -1,4 +1,4 @@
-// A restored database does not know what was done between its backup and the restore.
+// Detects work that may already have been done between a backup and its restore, so that it is not repeated.
 
 import type { Client } from '../clients/client.ts';
 import { dataParts } from '../data/feature-data.ts';
@@ -8,7 +8,7 @@ import { latestAsked } from './history.ts';
 import { getRun, type Run, resultKey, runOfKey, taskOf } from './runs.ts';
 import { getState, setState } from './state.ts';
 
-/** A folder so named is in a home while a restore fills it. */
+/** The prefix of the temporary folder that a restore fills. */
 export const RESTORING_PREFIX = '.restoring-';
 
 interface Restored {
@@ -22,7 +22,7 @@ export const noteRestored = (store: Store, restored: Restored): void =>
 
 const restoredOf = (store: Store): Restored | null => JSON.parse(getState(store, 'restored') ?? 'null');
 
-/** A restore under a clock that was ahead would have every later request taken for an earlier one. */
+/** Call it when the clock goes back. A restore time in the future would make every new request look older than it. */
 export function moveRestoreBack(store: Store): void {
   const restored = restoredOf(store);
   if (restored && restored.at > store.clock.now()) noteRestored(store, { ...restored, at: store.clock.now() });
@@ -31,18 +31,18 @@ export function moveRestoreBack(store: Store): void {
 export const approvedBeforeRestore = (store: Store, approval: string | null): boolean =>
   restoredOf(store)?.approved.includes(approval ?? '') ?? false;
 
-/** Slack's history is read again, so the original home may have carried out a command from then. */
+/** Backfill replays Slack's history, so a command from before the restore may already have been carried out. */
 export const typedBeforeRestore = (store: Store, at: number | undefined): boolean =>
   at !== undefined && at <= (restoredOf(store)?.at ?? Number.NEGATIVE_INFINITY);
 
-/** Kept by the install, since it must outlast the client's database. */
+/** Stored in steward.db, since it must outlast the client's database. */
 export const noteDamage = (install: Store, client: string): void =>
   setState(install, `damaged-at:${client}`, String(install.clock.now()));
 
 export const lastDamagedAt = (install: Store, client: string): number =>
   Number(getState(install, `damaged-at:${client}`) ?? Number.NEGATIVE_INFINITY);
 
-/** Whether the run works on a request or a due time that the original home may have dealt with. */
+/** Whether the run's request or due time is from before the restore, and so may already have been handled. */
 export function askedBeforeRestore(client: Client, run: Run): boolean {
   const restored = restoredOf(client);
   if (!restored) return false;
@@ -53,7 +53,7 @@ export function askedBeforeRestore(client: Client, run: Run): boolean {
   return Math.min(first.startedAt, causedAt ?? first.startedAt) <= restored.at;
 }
 
-/** For the outbox row of a schedule's result that the original home may have posted: the earliest that it could have. */
+/** For a schedule's result that may have been posted before the restore, the earliest time that it could have been. */
 export function resultInDoubtSince(store: Store, key: string): number | undefined {
   const id = runOfKey(key);
   const run = id && key === resultKey(id) ? getRun(store, id) : undefined;

@@ -54,7 +54,7 @@ const endingInPart = prepared((db) => {
 
 export const getRun = (store: Store, id: string): Run | undefined => runById(store, { id });
 
-/** A conversation has at most one. */
+/** A conversation has at most one open run. */
 export const openRun = (store: Store, conversation: string): Run | undefined => openRunOf(store).get({ conversation });
 
 export const openRuns = (store: Store): Run[] => store.db.select().from(runs).where(isOpen).all();
@@ -67,7 +67,7 @@ const changeRun = updater(runs, runs.id);
 
 export const addRun = (store: Store, row: typeof runs.$inferInsert): Run => insertRun(store, row).get(row);
 
-/** Changes the row and the object alike. */
+/** Updates both the row and `run`. */
 export function updateRun(store: Store, run: Run, change: Partial<Run>): void {
   changeRun(store, run.id, change);
   Object.assign(run, change);
@@ -79,7 +79,7 @@ export interface Demand {
   /** The earliest time for that step. */
   from: number;
   scheduled: boolean;
-  /** Its run has begun, or it is a subagent of one that has. */
+  /** The conversation's run has begun, or it is a subagent of one that has. */
   underWay: boolean;
 }
 
@@ -97,10 +97,10 @@ export function awaitingStep(store: Store): Map<string, Demand> {
   return waiting;
 }
 
-/** Names the message that the run is writing, so that a retry or a recovery changes that same message. */
+/** The outbox key of the message that the run is writing, so that a retry edits the same message. */
 export const replyKey = (run: Run): string => `${run.id}-${run.replies}`;
 
-/** Names the message that delivers a schedule's result. */
+/** The outbox key of a schedule's result. */
 export const resultKey = (run: string): string => `${run}-result`;
 
 /** The run whose answer the outbox row with this key holds. */

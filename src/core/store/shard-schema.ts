@@ -1,4 +1,4 @@
-// What joins a gateway and its workers. Each keeps these tables in its own steward.db.
+// The messages and tables that connect a gateway and its workers. Each has these tables in its own steward.db.
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { ChatTarget, ClientEvent, PersonEvent, ReactionEvent, ReadersChange } from '../chat/events.ts';
 import type { Address } from '../util/ids.ts';
@@ -13,9 +13,9 @@ export type ForWorker =
   | { kind: 'reaction'; event: ReactionEvent }
   | { kind: 'moved'; client: string; from: Address; to: Address }
   | { kind: 'readers'; change: ReadersChange }
-  /** Another shard has the copy that this move made. */
+  /** That move succeeded, so this shard can delete its copy. */
   | { kind: 'retire'; client: string; move: string }
-  /** That move failed, so its archive is of no use. */
+  /** That move failed, so its archive can be deleted. */
   | { kind: 'discard'; client: string; move: string }
   /** The client was erased at the gateway. */
   | { kind: 'erased'; id: string; name: string; channels: Address[] };
@@ -58,7 +58,7 @@ export const placements = sqliteTable('placements', {
 
 export const shards = sqliteTable('shards', {
   name: text().primaryKey(),
-  /** The id of its home, so that an empty home cannot take the place of one that holds clients. */
+  /** The home's id, so that an empty home cannot take the place of one that holds clients. */
   home: text().notNull(),
   /** The shared skills that its clients' schedules rely on. */
   scheduled: json<string[]>().notNull(),

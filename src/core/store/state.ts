@@ -5,7 +5,7 @@ import { seen, state } from './common-schema.ts';
 import type { Store } from './database.ts';
 import { deleter, finder, inserter, upserter } from './prepared.ts';
 
-/** Longer than any platform's retries, and than a month's budget. */
+/** Longer than any platform's retries, and than a monthly budget period. */
 const SEEN_FOR = 35 * DAY;
 
 const stateByKey = finder(state, 'key');
@@ -48,7 +48,7 @@ export const firstTime = (store: Store, key: string, client?: string): boolean =
 export const firstTimeIn = (store: Store, key: string, period: number): boolean =>
   firstTime(store, `${key}@${Math.floor(store.clock.now() / period)}`);
 
-/** GitHub signs no time, so a webhook remembers its deliveries until it is deleted. */
+/** Webhook deliveries are kept: GitHub's signature has no timestamp, so an old one could be replayed. */
 export function pruneSeen(store: Store): void {
   if (store.clock.inDoubt?.()) return;
   store.db
@@ -57,7 +57,7 @@ export function pruneSeen(store: Store): void {
     .run();
 }
 
-/** Tells this home from any other on the same Redis. */
+/** An id that distinguishes this home from others on the same Redis. */
 export function homeId(install: Store): string {
   const known = getState(install, 'id');
   const id = known ?? newId();

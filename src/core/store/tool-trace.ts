@@ -2,7 +2,7 @@ import type { Store } from './database.ts';
 import { inserter } from './prepared.ts';
 import { toolTrace } from './trace-schema.ts';
 
-/** The entry for a run's `used` of a row of history that was recalled. */
+/** The entry in a run's `used` for a history row that was recalled. */
 export const recalled = ({ id }: { id: number }): string => `recalled:${id}`;
 
 const insert = inserter(toolTrace);

@@ -1,7 +1,7 @@
 // What a run did, beyond its row in `runs`, its paid calls in `usage` and its cards in `approvals`.
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 
-/** It holds nobody's words: a call's first argument and its result are in `history`, where they can be erased. */
+/** Holds no message text: a call's first argument and its result are in `history`, where they can be erased. */
 export const toolTrace = sqliteTable(
   'tool_trace',
   {
