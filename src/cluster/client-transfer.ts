@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { ClientRegistry } from '../core/clients/registry.ts';
 import { ID_FILE } from '../core/clients/stable-ids.ts';
-import { holdsFor } from '../core/ingress/held-events.ts';
+import { hasHeldEvents } from '../core/ingress/held-events.ts';
 import { getState, setState, statesUnder } from '../core/store/state.ts';
 import { listFolder, syncFolder } from '../core/util/files.ts';
 import { exportClient, unpackClient } from '../features/backup/index.ts';
@@ -57,7 +57,7 @@ export function discardArchive({ home }: ClientRegistry, step: Step): void {
 }
 
 /** Run on the gateway at startup, since a crash may have come between a move's commit and its cleanup. */
-export function settleCopies(registry: ClientRegistry): void {
+export function cleanUpMoves(registry: ClientRegistry): void {
   for (const [key, move] of Object.entries(statesUnder(registry.install, spareKey('')))) {
     const client = key.slice(spareKey('').length);
     if (registry.placement.owns(client)) claimCopy(registry, client);
@@ -91,7 +91,7 @@ export function clientTransfer(registry: ClientRegistry, busyWith: (client: stri
   return {
     async pack(step) {
       requireUnowned(step);
-      if (busyWith(step.client) || (placement.isWorker && holdsFor(install, step.client))) return null;
+      if (busyWith(step.client) || (placement.isWorker && hasHeldEvents(install, step.client))) return null;
       clearTransit();
       await exportClient(requireUnowned(step), fileOf(step), { secrets: true, copies: true });
       requireUnowned(step);

@@ -13,16 +13,16 @@ import type { WorkerSide } from './worker-side.ts';
 
 /** Sets up an empty home as a worker. It gets its clients and skills from the gateway, not from the package. */
 export function claimShard(home: string, shard: string, language: Language): void {
-  const words = shardMessages[language];
+  const messages = shardMessages[language];
   const known = shardOfHome(home);
-  if (!SHARD_NAME.test(shard)) throw new UserError(words.badName);
+  if (!SHARD_NAME.test(shard)) throw new UserError(messages.badName);
   if (known === shard) return;
-  if (known) throw new UserError(words.otherShard(home, known));
+  if (known) throw new UserError(messages.otherShard(home, known));
   const used = ['steward.yaml', 'steward.db', 'SOUL.md', 'user.md'].some((name) =>
     fs.existsSync(path.join(home, name)),
   );
   if (used || ['clients', 'skills'].some((name) => listFolder(path.join(home, name)).length))
-    throw new UserError(words.homeInUse(home));
+    throw new UserError(messages.homeInUse(home));
   for (const name of ['clients', 'skills']) fs.mkdirSync(path.join(home, name), { recursive: true, mode: 0o700 });
   writeAtomically(path.join(home, SHARD_FILE), `${shard}\n`);
 }

@@ -76,7 +76,7 @@ export function sendEdits({ home, install, placement }: ClientRegistry): Texts {
 }
 
 /** On the gateway: applies a worker's edit. Returns false if the file has changed since the worker's copy was made. */
-export function takeEdit(home: string, { path: file, before, after }: ForGateway & { kind: 'file' }): boolean {
+export function applyWorkerEdit(home: string, { path: file, before, after }: ForGateway & { kind: 'file' }): boolean {
   if (!SHARED_TEXT.test(file)) return false;
   const now = readText(path.join(home, file)) ?? null;
   if (now === before) write(home, file, after);
@@ -87,21 +87,21 @@ export function takeEdit(home: string, { path: file, before, after }: ForGateway
 function followRenames(home: string, stableIds: ConfigCopy['stableIds']): void {
   const at = (name: string) => path.join(home, 'clients', name);
   const idOf = new Map(Object.entries(stableIds).map(([id, stableId]) => [stableId, id]));
-  const setAside = (name: string) => {
-    const aside = `.aside-${newId()}`;
-    fs.renameSync(at(name), at(aside));
-    return aside;
+  const moveAway = (name: string) => {
+    const temporary = `.aside-${newId()}`;
+    fs.renameSync(at(name), at(temporary));
+    return temporary;
   };
   const misnamed = listFolder(at('')).flatMap(({ name }) => {
     const id = idOf.get(readStableId(at(name)) ?? '');
-    return id === undefined || id === name ? [] : [{ id, aside: setAside(name) }];
+    return id === undefined || id === name ? [] : [{ id, temporary: moveAway(name) }];
   });
   for (const [id, stableId] of Object.entries(stableIds)) {
     // A folder of that name may be left from a removed client.
     const other = readStableId(at(id));
-    if (other !== undefined && other !== stableId) setAside(id);
+    if (other !== undefined && other !== stableId) moveAway(id);
   }
-  for (const { id, aside } of misnamed) if (!fs.existsSync(at(id))) fs.renameSync(at(aside), at(id));
+  for (const { id, temporary } of misnamed) if (!fs.existsSync(at(id))) fs.renameSync(at(temporary), at(id));
 }
 
 /**

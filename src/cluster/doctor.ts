@@ -20,7 +20,7 @@ function placesIn(home: string): Map<string, string> {
 }
 
 export function checkShards(home: string, { install, clients }: Settings): Finding[] {
-  const words = shardMessages[install.language];
+  const messages = shardMessages[install.language];
   const places = placesIn(home);
   if (!shardOfHome(home) && places.size === 0 && ![...clients.values()].some(({ shard }) => shard)) return [];
   const byShard = new Map<string, string[]>();
@@ -29,11 +29,15 @@ export function checkShards(home: string, { install, clients }: Settings): Findi
     const now = places.get(id) ?? GATEWAY;
     byShard.set(now, [...(byShard.get(now) ?? []), id]);
     if (now === wanted) continue;
-    const detail = words.notYetMoved(words.where(now), words.where(wanted));
-    findings.push({ level: 'warning', subject: id, detail, fix: words.letItMove });
+    const detail = messages.notYetMoved(messages.where(now), messages.where(wanted));
+    findings.push({ level: 'warning', subject: id, detail, fix: messages.letItMove });
   }
   const listed = [...byShard].map(
-    ([shard, ids]): Finding => ({ level: 'ok', subject: words.clientsAt(words.where(shard)), detail: ids.join(', ') }),
+    ([shard, ids]): Finding => ({
+      level: 'ok',
+      subject: messages.clientsAt(messages.where(shard)),
+      detail: ids.join(', '),
+    }),
   );
   return [...listed, ...findings];
 }

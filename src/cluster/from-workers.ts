@@ -12,10 +12,10 @@ import type { Log } from '../core/util/log.ts';
 import { clip, escapeMarkdown, fenced } from '../core/util/text.ts';
 import { takeResults } from '../features/learning/index.ts';
 import { takeLibraryChange } from '../features/skills/index.ts';
-import { takeEdit } from './config-copy.ts';
+import { applyWorkerEdit } from './config-copy.ts';
 import type { Spooled } from './relay.ts';
 
-function act(registry: ClientRegistry, shard: string, message: ForGateway): void {
+function handle(registry: ClientRegistry, shard: string, message: ForGateway): void {
   const { install, library, settings } = registry;
   if (message.kind === 'order') {
     const client = registry.reach(message.client);
@@ -29,7 +29,7 @@ function act(registry: ClientRegistry, shard: string, message: ForGateway): void
     });
   } else if (message.kind === 'readers') registry.readers.apply(message.change, shard);
   else if (message.kind === 'results') takeResults(registry, shard, message);
-  else if (!takeEdit(registry.home, message)) {
+  else if (!applyWorkerEdit(registry.home, message)) {
     const title = shardMessages[settings.install.language].editClashes(
       escapeMarkdown(message.path),
       escapeMarkdown(shard),
@@ -43,12 +43,12 @@ function act(registry: ClientRegistry, shard: string, message: ForGateway): void
 }
 
 /** A crash between handling a message and marking it as seen repeats it, which at worst counts one skill use twice. */
-export function takeFromWorker(registry: ClientRegistry, shard: string, batch: Spooled[], log: Log): void {
+export function handleWorkerBatch(registry: ClientRegistry, shard: string, batch: Spooled[], log: Log): void {
   const { install } = registry;
   for (const { key, message } of batch) {
     if (findSeen(install, `spool:${key}`)) continue;
     try {
-      act(registry, shard, message as ForGateway);
+      handle(registry, shard, message as ForGateway);
     } catch (error) {
       // A message that is refused would be refused every time, and block the rest, so it is skipped.
       if (!(error instanceof UserError) || error.cause) throw error;

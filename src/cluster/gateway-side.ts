@@ -12,26 +12,26 @@ import { DAY, MINUTE, SECOND, sleep } from '../core/util/clock.ts';
 import type { Health } from '../core/util/health.ts';
 import { sha256 } from '../core/util/ids.ts';
 import { blobsOf, ledgerCopy, ledgerStamp, reconcile } from '../features/skills/index.ts';
-import { type ClientTransfer, clientTransfer, settleCopies } from './client-transfer.ts';
+import { type ClientTransfer, cleanUpMoves, clientTransfer } from './client-transfer.ts';
 import { type ConfigCopy, configCopy, switchesOf } from './config-copy.ts';
-import { takeFromWorker } from './from-workers.ts';
+import { handleWorkerBatch } from './from-workers.ts';
 import { grantLease, markLeaseLost, noteAccount } from './leases.ts';
 import {
-  answering,
-  asking,
   GATEWAY_ADDRESS,
-  type OfGateway,
-  type OfWorker,
+  type GatewayApi,
   packHttp,
+  requester,
+  responder,
   type Sender,
   type SideOptions,
   type Stamps,
+  type WorkerApi,
 } from './protocol.ts';
-import { type Reached, Rebalancer } from './rebalancer.ts';
+import { Rebalancer, type ShardHandle } from './rebalancer.ts';
 import { Relay } from './relay.ts';
 
 const SILENT_AFTER = 10 * SECOND;
-const ARCHIVE_PATIENCE = 30 * MINUTE;
+const ARCHIVE_TIMEOUT = 30 * MINUTE;
 
 const shardByName = finder(shards, 'name');
 const saveShard = upserter(shards, shards.name);
@@ -42,12 +42,12 @@ export class GatewaySide {
   readonly #relay: Relay;
   readonly #rebalancer: Rebalancer;
   readonly #transfer: ClientTransfer;
-  readonly #heardAt = new Map<string, number>();
+  readonly #lastSeenAt = new Map<string, number>();
   /** The shards whose lease, if they hold one, has not been marked as lost. */
   readonly #leaseHolders: Set<string>;
   readonly #startedAt: number;
   readonly #archivingAt = new Map<string, number>();
-  readonly #closing = new AbortController();
+  readonly #shutdown = new AbortController();
   #config: { of: unknown[]; stamp: string; copy: ConfigCopy } | undefined;
 
   constructor(private readonly options: SideOptions) {
@@ -55,16 +55,16 @@ export class GatewaySide {
     const { clock } = registry;
     this.#startedAt = clock.now();
     this.#leaseHolders = new Set(allShards(registry.install).map(({ name }) => name));
-    settleCopies(registry);
+    cleanUpMoves(registry);
     this.#transfer = clientTransfer(registry, busyWith);
-    this.#link = openLink({ ...options, address: GATEWAY_ADDRESS, answer: answering(this.#answers()), clock });
+    this.#link = openLink({ ...options, address: GATEWAY_ADDRESS, answer: responder(this.#answers()), clock });
     this.#relay = new Relay(registry.install, (shard, batch) =>
       this.#ask(shard)('post', { stamps: this.#stamps(), batch }),
     );
     this.#rebalancer = new Rebalancer({
       registry,
       log,
-      closing: this.#closing.signal,
+      stopSignal: this.#shutdown.signal,
       reach: (shard) => this.#reach(shard),
       onEnd: (client) => {
         this.#forward();
@@ -76,7 +76,7 @@ export class GatewaySide {
   }
 
   tick(): void {
-    this.#goOn();
+    this.#flushAndRebalance();
     this.#forward();
     this.#markLostLeases();
   }
@@ -97,15 +97,15 @@ export class GatewaySide {
   #forward(): void {
     const { registry, gateway, log } = this.options;
     try {
-      registry.placement.forwardAfterMoves((message) => gateway.takeOver(message));
+      registry.placement.forwardAfterMoves((message) => gateway.acceptRouted(message));
     } catch (error) {
       log.error({ err: error }, 'what waited for a move could not be passed on, and is tried again');
     }
   }
 
-  #goOn(): void {
+  #flushAndRebalance(): void {
     this.#flush();
-    this.#rebalancer.attend();
+    this.#rebalancer.startNextMove();
   }
 
   health(): Health {
@@ -130,22 +130,22 @@ export class GatewaySide {
   }
 
   async close(): Promise<void> {
-    this.#closing.abort();
+    this.#shutdown.abort();
     this.#relay.close();
     await this.#link.close();
     await this.#rebalancer.idle();
   }
 
   #isUp = (shard: string): boolean =>
-    this.options.registry.clock.now() - (this.#heardAt.get(shard) ?? Number.NEGATIVE_INFINITY) < SILENT_AFTER;
+    this.options.registry.clock.now() - (this.#lastSeenAt.get(shard) ?? Number.NEGATIVE_INFINITY) < SILENT_AFTER;
 
   #known = (name: string) => shardByName(this.options.registry.install, { name });
 
-  #ask = (shard: string) => asking<OfWorker>(this.#link, this.#known(shard)?.home ?? '');
+  #ask = (shard: string) => requester<WorkerApi>(this.#link, this.#known(shard)?.home ?? '');
 
   #flush(): void {
-    if (this.#closing.signal.aborted) return;
-    for (const shard of this.#heardAt.keys()) if (this.#isUp(shard)) this.#relay.flush(shard).catch(() => {});
+    if (this.#shutdown.signal.aborted) return;
+    for (const shard of this.#lastSeenAt.keys()) if (this.#isUp(shard)) this.#relay.flush(shard).catch(() => {});
   }
 
   /** Cached until the settings, a switch or a placement change, and for at most two seconds, to pick up other files. */
@@ -189,7 +189,7 @@ export class GatewaySide {
     saveShard(registry.install, { name: shard, home, scheduled: [] });
   }
 
-  #answers(): OfGateway {
+  #answers(): GatewayApi {
     const { registry, log } = this.options;
     const { install, clock } = registry;
     const from =
@@ -201,7 +201,7 @@ export class GatewaySide {
     return {
       hello: from(({ shard, spent, unspent, scheduled, sharedState = {}, archiving }) => {
         const back = !this.#isUp(shard);
-        this.#heardAt.set(shard, clock.now());
+        this.#lastSeenAt.set(shard, clock.now());
         this.#leaseHolders.add(shard);
         if (archiving) this.#archivingAt.set(shard, clock.now());
         noteAccount(registry, shard, { spent, unspent });
@@ -212,7 +212,7 @@ export class GatewaySide {
           const all = new Map([...JSON.parse(getState(install, key) ?? '[]'), ...JSON.parse(pairs)]);
           setState(install, key, JSON.stringify([...all]));
         }
-        if (back) setImmediate(() => this.#goOn());
+        if (back) setImmediate(() => this.#flushAndRebalance());
         return this.#stamps();
       }),
       config: from(() => {
@@ -230,7 +230,7 @@ export class GatewaySide {
         if ('cap' in grant) reportCap(registry, grant.cap);
         return grant;
       }),
-      post: from(({ shard, batch }) => takeFromWorker(registry, shard, batch, log)),
+      post: from(({ shard, batch }) => handleWorkerBatch(registry, shard, batch, log)),
     };
   }
 
@@ -240,34 +240,34 @@ export class GatewaySide {
     while ((this.#relay.idOf(shard, 'min') ?? Number.POSITIVE_INFINITY) <= last) {
       if (!this.#isUp(shard)) throw new Error(`The shard ${shard} does not answer.`);
       await this.#relay.flush(shard);
-      await sleep(clock, 20, this.#closing.signal);
-      this.#closing.signal.throwIfAborted();
+      await sleep(clock, 20, this.#shutdown.signal);
+      this.#shutdown.signal.throwIfAborted();
     }
   }
 
   /**
    * Rejects once the worker stops reporting that it is archiving, since a restart of it or of Redis loses the response.
    */
-  async #whileAtWork<T>(shard: string, work: Promise<T>): Promise<T> {
+  async #whileArchiving<T>(shard: string, work: Promise<T>): Promise<T> {
     const { clock } = this.options.registry;
     const [done, askedAt] = [new AbortController(), clock.now()];
-    const atWork = () => clock.now() - Math.max(askedAt, this.#archivingAt.get(shard) ?? 0) < SILENT_AFTER;
+    const isArchiving = () => clock.now() - Math.max(askedAt, this.#archivingAt.get(shard) ?? 0) < SILENT_AFTER;
     const watch = async (): Promise<never> => {
-      while (!done.signal.aborted && atWork()) await sleep(clock, SECOND, done.signal);
+      while (!done.signal.aborted && isArchiving()) await sleep(clock, SECOND, done.signal);
       throw new Error(`The shard ${shard} does not answer.`);
     };
     return Promise.race([work, watch()]).finally(() => done.abort());
   }
 
-  #reach(shard: string): Reached | undefined {
+  #reach(shard: string): ShardHandle | undefined {
     if (shard === GATEWAY) return { ...this.#transfer, catchUp: async () => {} };
     if (!this.#isUp(shard)) return undefined;
     const ask = this.#ask(shard);
     return {
-      pack: (step) => this.#whileAtWork(shard, ask('pack', step, ARCHIVE_PATIENCE)),
+      pack: (step) => this.#whileArchiving(shard, ask('pack', step, ARCHIVE_TIMEOUT)),
       read: (step) => ask('read', step, SILENT_AFTER),
       write: (step) => ask('write', step, SILENT_AFTER),
-      unpack: (step) => this.#whileAtWork(shard, ask('unpack', step, ARCHIVE_PATIENCE)),
+      unpack: (step) => this.#whileArchiving(shard, ask('unpack', step, ARCHIVE_TIMEOUT)),
       catchUp: async () => {
         await this.#drain(shard);
         await ask('sync', this.#stamps(), SILENT_AFTER);

@@ -84,7 +84,7 @@ export function grantLease(app: App, shard: string, request: LeaseRequest): Gran
 
 /** On a worker. A lease is not stored: a worker that restarts has none, and so gives it back. */
 export class Lease {
-  readonly #told = new Map<string, string>();
+  readonly #reported = new Map<string, string>();
   /** Valid for one day, and only for the caps under which it was granted. */
   #held: { terms: string; upTo: number; spare: number } | undefined;
   #usedAt = 0;
@@ -132,15 +132,15 @@ export class Lease {
     if (mayReturn && clock.now() - this.#usedAt > RETURN_AFTER) this.#held = undefined;
     // Give back what finished calls reserved and did not spend.
     if (this.#held) this.#held.upTo -= Math.max(0, this.#free() - this.#held.spare);
-    const from = dayOf(this.app, this.#told.has('') ? DAY : REPORTED_FOR);
+    const from = dayOf(this.app, this.#reported.has('') ? DAY : REPORTED_FOR);
     const rows = install.db.select().from(spend).where(gte(spend.day, from)).all();
     const keyOf = ({ day, client }: Spent) => `${day} ${client}`;
-    const spent = rows.filter((row) => this.#told.get(keyOf(row)) !== JSON.stringify(row));
+    const spent = rows.filter((row) => this.#reported.get(keyOf(row)) !== JSON.stringify(row));
     const told = new Map([['', ''], ...rows.map((row) => [keyOf(row), JSON.stringify(row)] as const)]);
     // If this report fails, the next one sends every day's rows again.
-    this.#told.clear();
+    this.#reported.clear();
     const answer = await tell({ spent, unspent: this.#reserved() + this.#free() });
-    for (const [key, row] of told) this.#told.set(key, row);
+    for (const [key, row] of told) this.#reported.set(key, row);
     return answer;
   }
 

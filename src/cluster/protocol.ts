@@ -62,7 +62,7 @@ export const packHttp = async (message: Request | Response): Promise<HttpMessage
   base64: Buffer.from(await message.arrayBuffer()).toString('base64'),
 });
 
-export interface OfGateway {
+export interface GatewayApi {
   hello(input: Hello): Stamps;
   config(input: Sender): { stamp: string; copy: ConfigCopy };
   ledger(input: Sender): { stamp: string; copy: LedgerCopy };
@@ -71,7 +71,7 @@ export interface OfGateway {
   post(input: Sender & { batch: Spooled[] }): void;
 }
 
-export interface OfWorker extends ClientTransfer {
+export interface WorkerApi extends ClientTransfer {
   post(input: { stamps: Stamps; batch: Spooled[] }): Promise<void>;
   sync(input: Stamps): Promise<void>;
   hook(input: { stamps: Stamps; url: string } & HttpMessage): Promise<{ status: number } & HttpMessage>;
@@ -79,12 +79,12 @@ export interface OfWorker extends ClientTransfer {
 
 type Answers<Api> = { [Name in keyof Api]: (input: never) => unknown };
 
-export const asking =
+export const requester =
   <Api extends Answers<Api>>(link: Link, address: string) =>
-  <Name extends keyof Api & string>(name: Name, input: Parameters<Api[Name]>[0], patienceMs?: number) =>
-    link.ask(address, name, input, patienceMs) as Promise<Awaited<ReturnType<Api[Name]>>>;
+  <Name extends keyof Api & string>(name: Name, input: Parameters<Api[Name]>[0], timeoutMs?: number) =>
+    link.ask(address, name, input, timeoutMs) as Promise<Awaited<ReturnType<Api[Name]>>>;
 
-export const answering =
+export const responder =
   <Api extends Answers<Api>>(api: Api) =>
   (name: string, input: unknown): unknown => {
     if (!Object.hasOwn(api, name)) throw new Error(`There is no question "${name}".`);

@@ -15,7 +15,7 @@ import { escapeMarkdown } from '../core/util/text.ts';
 import { type ClientTransfer, claimCopy, discardArchive, retireCopy } from './client-transfer.ts';
 
 /** A home's transfer operations, local or over the link. */
-export interface Reached extends ClientTransfer {
+export interface ShardHandle extends ClientTransfer {
   /** Resolves once the home has everything spooled for it, and the current configuration. */
   catchUp(): Promise<void>;
 }
@@ -24,10 +24,10 @@ interface Options {
   registry: ClientRegistry;
   log: Log;
   /** Undefined for a worker that has not been heard from lately. */
-  reach(shard: string): Reached | undefined;
+  reach(shard: string): ShardHandle | undefined;
   /** Called when a move has succeeded or failed. */
   onEnd(client: string): void;
-  closing: AbortSignal;
+  stopSignal: AbortSignal;
 }
 
 const MAX_WAIT_FOR_WORK = 2 * MINUTE;
@@ -41,9 +41,9 @@ export class Rebalancer {
   constructor(private readonly options: Options) {}
 
   /** Starts the next move that is wanted and possible, unless one is under way. */
-  attend(): void {
-    const { registry, reach, closing } = this.options;
-    if (this.#running || closing.aborted) return;
+  startNextMove(): void {
+    const { registry, reach, stopSignal } = this.options;
+    if (this.#running || stopSignal.aborted) return;
     for (const { id, shard: to = GATEWAY } of registry.settings.clients.values()) {
       const from = registry.placement.of(id);
       if (from === to || this.#failed.get(id)?.to !== to) this.#failed.delete(id);
@@ -53,7 +53,7 @@ export class Rebalancer {
       if (!source || !target) continue;
       this.#running = this.#move(id, from, to, source, target).finally(() => {
         this.#running = undefined;
-        this.attend();
+        this.startNextMove();
       });
       return;
     }
@@ -61,8 +61,8 @@ export class Rebalancer {
 
   idle = async (): Promise<void> => this.#running;
 
-  async #move(client: string, from: string, to: string, source: Reached, target: Reached): Promise<void> {
-    const { registry, log, onEnd, closing } = this.options;
+  async #move(client: string, from: string, to: string, source: ShardHandle, target: ShardHandle): Promise<void> {
+    const { registry, log, onEnd, stopSignal } = this.options;
     const { placement, clock } = registry;
     const step = { client, move: newId() };
     try {
@@ -75,18 +75,18 @@ export class Rebalancer {
       let size = await source.pack(step);
       for (; size === null; size = await source.pack(step)) {
         if (clock.now() > giveUpAt) throw new Error('It has work in hand that does not end.');
-        await sleep(clock, SECOND / 4, closing);
-        closing.throwIfAborted();
+        await sleep(clock, SECOND / 4, stopSignal);
+        stopSignal.throwIfAborted();
       }
       for (let offset = 0; offset < size; ) {
-        closing.throwIfAborted();
+        stopSignal.throwIfAborted();
         const base64 = await source.read({ ...step, offset });
         if (!base64) throw new Error('Its archive is cut short.');
         await target.write({ ...step, offset, base64 });
         offset += Buffer.byteLength(base64, 'base64');
       }
       await target.unpack(step);
-      closing.throwIfAborted();
+      stopSignal.throwIfAborted();
       placement.place([[client, to]], () => {
         // Readers may have changed during the move.
         this.#sendReaders(to);
@@ -96,11 +96,11 @@ export class Rebalancer {
     } catch (error) {
       const wait = nextDelay(BACKOFF, this.#failed.get(client)?.wait);
       this.#failed.set(client, { to, at: clock.now(), wait });
-      if (!closing.aborted) this.#tell(client, to, error);
+      if (!stopSignal.aborted) this.#reportFailure(client, to, error);
     } finally {
       placement.setMove(client, undefined);
     }
-    if (closing.aborted) return;
+    if (stopSignal.aborted) return;
     try {
       if (placement.owns(client)) claimCopy(registry, client);
       else retireCopy(registry, step);
@@ -126,12 +126,12 @@ export class Rebalancer {
     });
   }
 
-  #tell(client: string, to: string, error: unknown): void {
+  #reportFailure(client: string, to: string, error: unknown): void {
     const { registry, log } = this.options;
     const { install, settings } = registry;
     log.error({ err: error, client, to }, 'a client could not be moved, and stays where it is');
-    const words = shardMessages[settings.install.language];
-    const notice = words.notMoved(escapeMarkdown(client), escapeMarkdown(messageOf(error)));
+    const messages = shardMessages[settings.install.language];
+    const notice = messages.notMoved(escapeMarkdown(client), escapeMarkdown(messageOf(error)));
     try {
       install.commit(() => firstTimeIn(install, `not-moved:${client}`, 6 * HOUR) && tellOperators(registry, notice));
     } catch {

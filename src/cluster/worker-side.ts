@@ -18,31 +18,31 @@ import { claimCopy, clientTransfer, discardArchive, retireCopy } from './client-
 import { applyConfig, sendEdits } from './config-copy.ts';
 import { Lease } from './leases.ts';
 import {
-  answering,
-  asking,
   GATEWAY_ADDRESS,
-  type OfGateway,
-  type OfWorker,
+  type GatewayApi,
   packHttp,
+  requester,
+  responder,
   type Sender,
   type SideOptions,
   type Stamps,
+  type WorkerApi,
 } from './protocol.ts';
 import { Relay } from './relay.ts';
 
 export class WorkerSide {
   readonly #me: Sender;
   readonly #link: Link;
-  readonly #ask: ReturnType<typeof asking<OfGateway>>;
+  readonly #ask: ReturnType<typeof requester<GatewayApi>>;
   readonly #relay: Relay;
   readonly #lease: Lease;
   readonly #copying = new PQueue({ concurrency: 1 });
   /** Serialises reports and renewals: a report that overlapped a renewal would give the new lease back. */
   readonly #accounting = new PQueue({ concurrency: 1 });
   readonly #have: Stamps = { config: '', library: '' };
-  readonly #told = { sharedState: {}, scheduledAt: Number.NEGATIVE_INFINITY };
+  readonly #reported = { sharedState: {}, scheduledAt: Number.NEGATIVE_INFINITY };
   #problem: string | undefined = 'connecting to the gateway';
-  #greeting = false;
+  #helloInFlight = false;
   #archives = 0;
   #closed = false;
 
@@ -51,24 +51,24 @@ export class WorkerSide {
     const { install, placement, clock } = registry;
     this.#me = { shard: placement.shard, home: homeId(install), version, platforms };
     this.#lease = new Lease(registry);
-    this.#link = openLink({ ...options, address: this.#me.home, answer: answering(this.#answers()), clock });
-    this.#ask = asking<OfGateway>(this.#link, GATEWAY_ADDRESS);
+    this.#link = openLink({ ...options, address: this.#me.home, answer: responder(this.#answers()), clock });
+    this.#ask = requester<GatewayApi>(this.#link, GATEWAY_ADDRESS);
     this.#relay = new Relay(install, (_, batch) => this.#ask('post', { ...this.#me, batch }));
     placement.onSend = () => void this.#relay.flush(GATEWAY).catch(() => {});
   }
 
   tick(): void {
-    if (this.#greeting || this.#closed) return;
-    this.#greeting = true;
+    if (this.#helloInFlight || this.#closed) return;
+    this.#helloInFlight = true;
     const { log } = this.options;
     const settle = (problem: string | undefined) => {
       if (problem !== this.#problem && !this.#closed) {
         if (problem) log.warn({ reason: problem }, 'the gateway is out of reach');
         else log.info({ shard: this.#me.shard }, 'joined the gateway');
       }
-      [this.#problem, this.#greeting] = [problem, false];
+      [this.#problem, this.#helloInFlight] = [problem, false];
     };
-    this.#greet().then(
+    this.#sendHello().then(
       () => settle(undefined),
       (error: unknown) => settle(`The gateway: ${messageOf(error)}`),
     );
@@ -93,22 +93,22 @@ export class WorkerSide {
     await this.#copying.onIdle();
   }
 
-  async #greet(): Promise<void> {
+  async #sendHello(): Promise<void> {
     const { registry } = this.options;
     const now = registry.clock.now();
     const keys = platformsOf(registry).flatMap(({ id, sharedStateKey: key }) => (key ? `${id}:${key}` : []));
     const states = keys.map((key) => [key, getState(registry.install, key)]);
     const sharedState = Object.fromEntries(states.filter(([, pairs]) => pairs));
-    const listSkills = !this.#problem && now - this.#told.scheduledAt > 12 * HOUR;
+    const listSkills = !this.#problem && now - this.#reported.scheduledAt > 12 * HOUR;
     const news = {
       archiving: this.#archives > 0,
-      sharedState: isDeepStrictEqual(sharedState, this.#told.sharedState) ? undefined : sharedState,
+      sharedState: isDeepStrictEqual(sharedState, this.#reported.sharedState) ? undefined : sharedState,
       scheduled: listSkills ? registry.library.scheduled() : undefined,
     };
     const stamps = await this.#accounting.add(() =>
       this.#lease.report((account) => this.#ask('hello', { ...this.#me, ...news, ...account }), !this.#problem),
     );
-    Object.assign(this.#told, { sharedState }, listSkills && { scheduledAt: now });
+    Object.assign(this.#reported, { sharedState }, listSkills && { scheduledAt: now });
     sendEdits(registry);
     await this.#relay.flush(GATEWAY);
     await this.#sync(stamps);
@@ -146,10 +146,10 @@ export class WorkerSide {
       // The gateway goes on counting what the client spent.
       this.#lease.forget(message.id);
       registry.install.commit(() => eraseInstallRows(registry, registry.install.db.$client, message));
-    } else gateway.takeOver(message);
+    } else gateway.acceptRouted(message);
   }
 
-  #answers(): OfWorker {
+  #answers(): WorkerApi {
     const { registry, busyWith } = this.options;
     const hooks = new Hooks(registry);
     const here = clientTransfer(registry, busyWith);

@@ -40,7 +40,7 @@ export class ClientRegistry implements AdminApp {
   #current: Settings | undefined;
   #inForce: { configured: Settings; readers: number; settings: Settings } | undefined;
   readonly #clients = new Map<string, ClientHandle>();
-  readonly #standIns = new Map<string, ClientHandle>();
+  readonly #remoteClients = new Map<string, ClientHandle>();
   readonly #channels = new WeakMap<Settings, Map<Address, string>>();
 
   constructor(
@@ -51,7 +51,7 @@ export class ClientRegistry implements AdminApp {
   ) {
     const clock = new GuardedClock(machineClock);
     const file = path.join(home, 'steward.db');
-    const onFault = (kind: FaultKind) => this.noteFault(INSTALL, kind, home);
+    const onFault = (kind: FaultKind) => this.recordFault(INSTALL, kind, home);
     const install = new SqliteStore({ id: INSTALL, file, clock, afterCommit: () => this.onCommit(INSTALL), onFault });
     const lastGood = {
       get: (name: string) => getState(install, `config:${name}`),
@@ -110,8 +110,8 @@ export class ClientRegistry implements AdminApp {
         this.release(id);
         this.#clients.delete(id);
         this.faults.delete(id);
-        this.#standIns.get(id)?.abandon();
-        this.#standIns.delete(id);
+        this.#remoteClients.get(id)?.abandon();
+        this.#remoteClients.delete(id);
         fs.rmSync(path.join(this.home, 'stand-ins', id), { recursive: true, force: true });
       }
     }
@@ -126,7 +126,7 @@ export class ClientRegistry implements AdminApp {
     return renames.length > 0;
   }
 
-  noteFault(id: string, kind: FaultKind, folder: string): void {
+  recordFault(id: string, kind: FaultKind, folder: string): void {
     if (this.faults.get(id)?.kind !== kind) this.faults.set(id, { kind, folder });
   }
 
@@ -174,7 +174,7 @@ export class ClientRegistry implements AdminApp {
   }
 
   #handle(id: string, standIn: boolean): Client | undefined {
-    const [settings, handles] = [this.settings.clients.get(id), standIn ? this.#standIns : this.#clients];
+    const [settings, handles] = [this.settings.clients.get(id), standIn ? this.#remoteClients : this.#clients];
     if (!settings) return undefined;
     const client = handles.get(id) ?? new ClientHandle(this, settings, standIn);
     handles.set(id, client);
@@ -216,15 +216,15 @@ export class ClientRegistry implements AdminApp {
   }
 
   release(id: string): void {
-    for (const handles of [this.#clients, this.#standIns]) handles.get(id)?.close();
+    for (const handles of [this.#clients, this.#remoteClients]) handles.get(id)?.close();
   }
 
   /** A remote client's local database only lists the threads to backfill, so it is safe to delete. */
-  discardStandIn(id: string, folder: string): boolean {
-    const standIn = this.#standIns.get(id);
+  discardRemoteCache(id: string, folder: string): boolean {
+    const standIn = this.#remoteClients.get(id);
     if (standIn?.folder !== folder) return false;
     standIn.abandon();
-    this.#standIns.delete(id);
+    this.#remoteClients.delete(id);
     fs.rmSync(folder, { recursive: true, force: true });
     return true;
   }
@@ -275,7 +275,7 @@ export class ClientRegistry implements AdminApp {
   }
 
   close(): void {
-    for (const client of [...this.#clients.values(), ...this.#standIns.values()]) client.close();
+    for (const client of [...this.#clients.values(), ...this.#remoteClients.values()]) client.close();
     this.install.close();
   }
 }
@@ -303,7 +303,7 @@ class ClientHandle extends SqliteStore implements Client {
         registry.clock.save();
       },
       afterCommit: () => registry.onCommit(this.id),
-      onFault: (kind) => registry.noteFault(this.id, kind, this.folder),
+      onFault: (kind) => registry.recordFault(this.id, kind, this.folder),
       onOpen: () => registry.faults.get(this.id)?.kind === 'damaged' && registry.faults.delete(this.id),
     });
     this.home = registry.home;

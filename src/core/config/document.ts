@@ -10,22 +10,22 @@ import type { SettingsProblem } from './settings.ts';
 export type Node = ParsedNode;
 
 /** Fixes typos that are invalid YAML but unambiguous: `key：value`, `key:value` and `key: platform: id`. */
-function lineMender(platforms: PlatformDefinition[]): (line: string) => string {
+function lineFixer(platforms: PlatformDefinition[]): (line: string) => string {
   // Without platforms, this matches nothing.
   const platform = `(?:${platforms.map(({ id }) => id).join('|') || '(?!)'})`;
   const tightKey = new RegExp(`^( *(?!${platform}\\b)[a-z_][\\w.-]*) *(?:： *|:(?=[^\\s/]))`, 'i');
   const addressAfterKey = new RegExp(`^(?!name:) *\\w+ *:\\s+${platform} *:\\s`, 'i');
   const spacedAddress = new RegExp(`\\b(${platform}) *:\\s+(?=[\\w-])`, 'gi');
   return (line) => {
-    const mended = line
+    const fixed = line
       .replace(/^[ \u00a0\u3000]+/, (indent) => indent.replaceAll('\u00a0', ' ').replaceAll('\u3000', '  '))
       .replace(/^( *(?:-|[\w.-]+:))[\u00a0\u3000]/, '$1 ')
       .replace(tightKey, '$1: ');
-    return addressAfterKey.test(mended) ? mended.replace(spacedAddress, '$1:') : mended;
+    return addressAfterKey.test(fixed) ? fixed.replace(spacedAddress, '$1:') : fixed;
   };
 }
 
-function mend(text: string, platforms: PlatformDefinition[]): string {
+function fixTypos(text: string, platforms: PlatformDefinition[]): string {
   // Tab indentation is unambiguous unless other lines are indented with spaces.
   const onlyTabs = !/^\t* +[^\s#]/m.test(text);
   const spaced = onlyTabs ? text.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length)) : text;
@@ -33,7 +33,7 @@ function mend(text: string, platforms: PlatformDefinition[]): string {
   return spaced
     .replace(/^```\w* *$/gm, '# $&')
     .split('\n')
-    .map(lineMender(platforms))
+    .map(lineFixer(platforms))
     .join('\n');
 }
 
@@ -59,7 +59,7 @@ export class SettingsDocument {
     readonly platforms: PlatformDefinition[],
     readonly anyPlatform = false,
   ) {
-    this.text = mend(text, platforms);
+    this.text = fixTypos(text, platforms);
     const excess = yamlExcess(this.text);
     if (excess) this.#reportAt(0, excess);
     this.#document = parseDocument(excess ? '' : this.text, {

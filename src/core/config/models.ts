@@ -39,18 +39,18 @@ export const models = section<CommonSettings['models']>({
 });
 
 /** A refused value is never quoted, since it may be the key itself. */
-const discreet =
+const secretScalar =
   (expected: string, convert: (text: string) => string | undefined): Reader<string> =>
   (node, { document, key }) =>
     (isScalar(node) ? convert(String(node.value).normalize('NFKC').trim()) : undefined) ??
     document.report(node, `${key} must be ${expected}.`);
 
-const url = discreet('an address such as https://api.example.com/v1, with no password or query', (text) =>
+const url = secretScalar('an address such as https://api.example.com/v1, with no password or query', (text) =>
   /^https?:\/\/[^\s@?#]+$/i.test(text) && URL.canParse(text)
     ? text.replace(/(\/chat\/completions|\/responses)?\/*$/, '')
     : undefined,
 );
-const variable = discreet('the name of a variable in .env, such as GROQ_API_KEY, and not the key itself', (text) =>
+const variable = secretScalar('the name of a variable in .env, such as GROQ_API_KEY, and not the key itself', (text) =>
   /^[A-Z_][A-Z\d_]*$/.test(text) ? text : undefined,
 );
 

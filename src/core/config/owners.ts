@@ -6,7 +6,7 @@ import type { TrackedFile } from './tracked-file.ts';
 /** The channels of each client, by its id. */
 export type Ownership = ReadonlyMap<string, readonly Address[]>;
 
-export function settleClaims(
+export function resolveClaims(
   clients: ReadonlyMap<string, TrackedFile>,
   before: Ownership,
 ): { ownership: Ownership; conflicts: SettingsProblem[] } {

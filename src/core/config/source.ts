@@ -6,7 +6,7 @@ import type { PlatformDefinition } from '../chat/platform-definition.ts';
 import { type Clock, systemClock } from '../util/clock.ts';
 import { fileStamp, listFolder, readText } from '../util/files.ts';
 import { unknownProviders } from './models.ts';
-import { type Ownership, settleClaims } from './owners.ts';
+import { type Ownership, resolveClaims } from './owners.ts';
 import { createSchema } from './schema.ts';
 import type { ClientSettings, Settings, SettingsProblem } from './settings.ts';
 import { type LastGood, TrackedFile } from './tracked-file.ts';
@@ -124,7 +124,7 @@ export class SettingsSource {
   }
 
   #assemble(): Settings {
-    const ownership = this.#settleOwnership();
+    const ownership = this.#resolveOwnership();
     const install = this.#schema.installSettings(this.#install.good);
     const clients = new Map<string, ClientSettings>();
     for (const [id, { good }] of this.#clients) {
@@ -162,10 +162,10 @@ export class SettingsSource {
     return settings;
   }
 
-  #settleOwnership(): Ownership {
+  #resolveOwnership(): Ownership {
     const saved = this.#lastGood?.get(OWNERSHIP) ?? '[]';
     const before: Ownership = this.#ownership ?? new Map(JSON.parse(saved));
-    const { ownership, conflicts } = settleClaims(this.#clients, before);
+    const { ownership, conflicts } = resolveClaims(this.#clients, before);
     // A later client of the same name must not inherit a removed one's people.
     for (const id of before.keys()) if (!ownership.has(id)) this.#lastGood?.set(fileOf(id), undefined);
     const record = JSON.stringify([...ownership]);

@@ -44,13 +44,13 @@ export class TrackedFile {
       return this.#unreadable(error);
     }
     const changed = text !== this.#text;
-    if (changed) this.#adopt(text);
+    if (changed) this.#load(text);
     this.#stamp = stamp;
     this.#text = text;
     return changed;
   }
 
-  #adopt(text: string): void {
+  #load(text: string): void {
     const parsed = this.parse(this.file, text);
     this.problems = parsed.problems;
     if (parsed.problems.length) this.#fallBack();

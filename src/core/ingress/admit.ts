@@ -12,11 +12,11 @@ import { audienceMessages } from '../messages/audience.ts';
 import { ingressMessages } from '../messages/ingress.ts';
 import { rowsOf, wasErased } from '../store/chat-messages.ts';
 import {
-  addOrder,
   addTurnItem,
   type Conversation,
   createConversation,
   findConversation,
+  queueCommand,
   updateConversation,
 } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
@@ -95,12 +95,12 @@ export function admit(client: Client, event: PersonEvent | Invocation): void {
   client.commit(() => {
     if (!firstTime(client, event.key)) return;
     const { scope, role } = resolveAccess(client, event);
-    if (event.kind === 'press') addOrder(client, { kind: 'press', event });
+    if (event.kind === 'press') queueCommand(client, { kind: 'press', event });
     else if (event.kind === 'message' && event.setup && scope.clientFacing && role)
       answer(client, event, ingressMessages[client.settings.language].setUpElsewhere, true);
     else if (event.kind === 'message') admitMessage(client, event, scope, role !== undefined);
     else if (role) {
-      if (!refuseIfRateLimited(client, event)) addOrder(client, { kind: 'command', event, scope, role });
+      if (!refuseIfRateLimited(client, event)) queueCommand(client, { kind: 'command', event, scope, role });
     } else if (event.replyHandle) answer(client, event, ingressMessages[client.settings.language].notAllowed, true);
   });
 }

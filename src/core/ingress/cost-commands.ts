@@ -25,13 +25,13 @@ const pauseCommand =
   (app: App, event: Invocation, client: Client | undefined): Reply => {
     const { install } = app.settings;
     const { language } = client?.settings ?? install;
-    const [by, written, mark] = [event.sender.id, event.args.trim(), commandPrefix(app, event.place.channel)];
+    const [by, written, prefix] = [event.sender.id, event.args.trim(), commandPrefix(app, event.place.channel)];
     const theirs = decidableClients(app.settings, by);
     const named = written ? findClient(theirs, written) : client?.settings;
     const id = ALL.test(written) ? INSTALL : named?.id;
     if (id === undefined && (theirs.length || isOperator(install, by))) {
-      const words = pauseMessages[language];
-      return written ? words.noSuchClient(escapeMarkdown(clip(written, 60))) : words.which(mark + event.name);
+      const messages = pauseMessages[language];
+      return written ? messages.noSuchClient(escapeMarkdown(clip(written, 60))) : messages.which(prefix + event.name);
     }
     if (id === undefined || !(id === INSTALL ? isOperator(install, by) : theirs.some((one) => one.id === id))) {
       addAudit(app.install, {
@@ -41,28 +41,28 @@ const pauseCommand =
       });
       return budgetMessages[language][id === INSTALL ? 'operatorsOnly' : 'approversOnly'];
     }
-    const resume = (what: string) => `${mark}resume${what === client?.id ? '' : ` ${what || 'all'}`}`;
+    const resume = (what: string) => `${prefix}resume${what === client?.id ? '' : ` ${what || 'all'}`}`;
     return switchPause(app, { id, paused, by, language, resume, alone: event.direct });
   };
 
 /** In a team channel it covers that channel's client. Elsewhere it covers all the sender's clients, and goes by DM. */
 function statement(app: App, event: Invocation, client: Client | undefined): Reply {
   const { language } = client?.settings ?? app.settings.install;
-  const words = budgetMessages[language];
+  const messages = budgetMessages[language];
   const operator = isOperator(app.settings.install, event.sender.id);
   const here = client && !event.direct && !resolveAccess(client, event).scope.clientFacing ? client.id : undefined;
   const theirs = decidableClients(app.settings, event.sender.id);
   const ids = theirs.flatMap(({ id }) => (here === undefined || id === here ? [id] : []));
-  if (!operator && ids.length === 0) return words.approversOnly;
+  if (!operator && ids.length === 0) return messages.approversOnly;
   const month = monthOf(app, event.args.trim(), language);
   const csv = statementCsv(app, month, language, operator && !here ? undefined : ids);
-  const text = words.statement(month);
+  const text = messages.statement(month);
   const fallback = `${text}\n\n${fenced(csv.trim().replaceAll('\r', ''), 'csv')}`;
   if (event.place.channel === TERMINAL) return fallback;
   const file = { name: `statement-${here ? `${here}-` : ''}${month}.csv`, base64: Buffer.from(csv).toString('base64') };
   const inPlace = here !== undefined || event.direct;
   enqueueMessage(app.install, inPlace ? event.place : { channel: event.sender.id }, { text, file, fallback });
-  return inPlace ? undefined : words.sentByDm;
+  return inPlace ? undefined : messages.sentByDm;
 }
 
 export const costCommands: GlobalCommand[] = [

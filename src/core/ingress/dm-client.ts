@@ -34,32 +34,32 @@ export function dmClient(app: AdminApp, person: Address, theirs: ClientSettings[
 }
 
 /** Saves the terminal's default client and says which it is, so that adding clients does not change it. */
-export function keepFirstClient({ install }: AdminApp, person: Address, theirs: ClientSettings[]): void {
+export function saveDefaultClient({ install }: AdminApp, person: Address, theirs: ClientSettings[]): void {
   const [first, second] = theirs;
   if (person !== TERMINAL || !first || !second || getState(install, `client:${person}`) !== undefined) return;
-  const words = ingressMessages[first.language];
-  const text = `${words.clientIs(escapeMarkdown(first.name))} ${words.others('/', escapeMarkdown(listOf(theirs)))}`;
+  const messages = ingressMessages[first.language];
+  const text = `${messages.clientIs(escapeMarkdown(first.name))} ${messages.others('/', escapeMarkdown(listOf(theirs)))}`;
   install.commit(() => {
     setState(install, `client:${person}`, first.id);
     enqueueMessage(install, { channel: person }, text);
   });
 }
 
-export function choose(app: AdminApp, person: Address, client: ClientSettings): string {
+export function chooseClient(app: AdminApp, person: Address, client: ClientSettings): string {
   setState(app.install, `client:${person}`, client.id);
   return ingressMessages[client.language].nowClient(escapeMarkdown(client.name));
 }
 
 export function askToChoose(app: AdminApp, person: Address, theirs: ClientSettings[], current?: Client): OutboxMessage {
-  const words = ingressMessages[current?.settings.language ?? app.settings.install.language];
-  const mark = commandPrefix(app, person);
-  const lines = [current ? words.clientIs(escapeMarkdown(current.settings.name)) : words.chooseClient];
+  const messages = ingressMessages[current?.settings.language ?? app.settings.install.language];
+  const prefix = commandPrefix(app, person);
+  const lines = [current ? messages.clientIs(escapeMarkdown(current.settings.name)) : messages.chooseClient];
   if (theirs.length < 2) return { text: lines.join('\n\n') };
   const buttons = theirs.slice(0, MAX_CLIENT_BUTTONS).map(({ id, name }) => ({
     label: clip(name, 40),
     action: action('client', app.install, app.tokenOf(id)),
   }));
-  return { text: [...lines, words.others(mark, escapeMarkdown(listOf(theirs)))].join('\n\n'), buttons };
+  return { text: [...lines, messages.others(prefix, escapeMarkdown(listOf(theirs)))].join('\n\n'), buttons };
 }
 
 export const clientChoice: InstallDecisionKind<ClientSettings> = {
@@ -70,5 +70,5 @@ export const clientChoice: InstallDecisionKind<ClientSettings> = {
   mayDecide: ({ app, by }, wanted) =>
     app.clientsOf(by.id).some(({ id }) => id === wanted.id) ||
     ingressMessages[app.settings.install.language].staleButton,
-  resolve: ({ app, by }, wanted) => choose(app, by.id, wanted),
+  resolve: ({ app, by }, wanted) => chooseClient(app, by.id, wanted),
 };

@@ -14,16 +14,16 @@ import { admit, resolveAccess } from './admit.ts';
 import { applyEdit } from './edits.ts';
 
 /** After downtime the gateway backfills the threads in which the bot was addressed, so it records which they are. */
-function noteThread(standIn: Client, event: PersonEvent): void {
-  if (event.kind !== 'message' || !event.place.thread || !capabilitiesOf(standIn, event.place.channel).backfill) return;
-  const { scope } = resolveAccess(standIn, event);
-  const known = findConversation(standIn, event.place, scope);
-  if (known) updateConversation(standIn, known.id, { activeAt: standIn.clock.now() });
+function recordThread(remote: Client, event: PersonEvent): void {
+  if (event.kind !== 'message' || !event.place.thread || !capabilitiesOf(remote, event.place.channel).backfill) return;
+  const { scope } = resolveAccess(remote, event);
+  const known = findConversation(remote, event.place, scope);
+  if (known) updateConversation(remote, known.id, { activeAt: remote.clock.now() });
   else if (event.direct || event.addressee === 'bot')
-    standIn.commit(() => createConversation(standIn, event.place, scope));
+    remote.commit(() => createConversation(remote, event.place, scope));
 }
 
-export function pass(registry: ClientRegistry, client: Client, event: ClientEvent): void {
+export function forward(registry: ClientRegistry, client: Client, event: ClientEvent): void {
   const { placement, install } = registry;
   const shard = placement.of(client.id);
   const send = () => placement.send(shard, { kind: 'event', client: client.id, event });
@@ -35,7 +35,7 @@ export function pass(registry: ClientRegistry, client: Client, event: ClientEven
     const text = shardMessages[client.settings.language].elsewhere(escapeMarkdown(client.id), shard);
     install.commit(() => answer(install, event, text, false));
   } else {
-    noteThread(client, event);
+    recordThread(client, event);
     send();
   }
 }

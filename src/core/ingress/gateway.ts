@@ -23,16 +23,16 @@ import type { Log } from '../util/log.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import { admitAll, resolveAccess } from './admit.ts';
 import { withHandover } from './channel-handover.ts';
-import { askToChoose, dmClient, keepFirstClient } from './dm-client.ts';
+import { askToChoose, dmClient, saveDefaultClient } from './dm-client.ts';
 import { routeEdit } from './edits.ts';
-import { pass } from './forward.ts';
+import { forward } from './forward.ts';
 import { languageFor, runGlobalCommand } from './global-commands.ts';
-import { moveGroupIn, takeGroupMove } from './group-move.ts';
-import { allHeld, dropHeld, expireHeld, hold, holdsFor, updateHeld } from './held-events.ts';
+import { handleGroupMove, moveGroupIn } from './group-move.ts';
+import { allHeld, dropHeld, expireHeld, hasHeldEvents, hold, updateHeld } from './held-events.ts';
 import { asSetupRequest } from './onboarding.ts';
-import { greetNewcomer } from './person-cards.ts';
-import { takeReaction } from './reactions.ts';
-import { noteSender, takeReadersChange } from './readers.ts';
+import { answerUnlistedSender } from './person-cards.ts';
+import { handleReaction } from './reactions.ts';
+import { handleReadersChange, recordReader } from './readers.ts';
 import { ABOUT_APPROVALS, reviewClients } from './review-channel.ts';
 import { withTextCommand } from './text-command.ts';
 
@@ -61,13 +61,13 @@ export class Gateway {
   accept(event: InboundEvent): void {
     const { registry, log } = this;
     if (event.kind !== 'message') this.#storeRouted();
-    if (event.kind === 'readers') takeReadersChange(registry, event);
-    else if (event.kind === 'moved') takeGroupMove(registry, event, log);
+    if (event.kind === 'readers') handleReadersChange(registry, event);
+    else if (event.kind === 'moved') handleGroupMove(registry, event, log);
     else if (event.kind === 'edit')
       for (const [client, edit] of routeEdit(registry, event)) this.#deliver(client, edit);
     else if (event.kind === 'reaction') {
-      noteSender(registry, event);
-      takeReaction(registry, event, log);
+      recordReader(registry, event);
+      handleReaction(registry, event, log);
     } else
       this.#acceptFromPerson(asSetupRequest(withTextCommand(registry.features, event), event, registry.clock.now()));
   }
@@ -82,7 +82,7 @@ export class Gateway {
       return;
     }
     // Not for a duplicate, which may be old and whose sender may have left.
-    noteSender(registry, event);
+    recordReader(registry, event);
     if (event.kind === 'press') {
       const client = clientForPress(registry, event);
       if (client) this.#deliver(client, event);
@@ -92,11 +92,11 @@ export class Gateway {
   }
 
   /** Takes an event that the gateway has already routed: on a worker, or on the gateway after a move. */
-  takeOver(message: Routed): void {
+  acceptRouted(message: Routed): void {
     const { registry, log } = this;
     const client = 'client' in message ? registry.client(message.client) : undefined;
     if (message.kind === 'readers') registry.readers.apply(message.change, GATEWAY);
-    if (message.kind === 'reaction') takeReaction(registry, message.event, log);
+    if (message.kind === 'reaction') handleReaction(registry, message.event, log);
     if (message.kind === 'moved' && client) moveGroupIn(client, message, log);
     if (message.kind !== 'event') return;
     const { event } = message;
@@ -128,7 +128,7 @@ export class Gateway {
       if (!client || stuck.has(client.id) || registry.placement.isMoving(client.id)) continue;
       if (!row.client) updateHeld(install, row.id, { client: client.id });
       try {
-        pass(registry, client, row.event);
+        forward(registry, client, row.event);
         dropHeld(install, row.id);
       } catch {
         stuck.add(client.id);
@@ -141,7 +141,7 @@ export class Gateway {
     return stuck.length ? { ok: false, detail: `${stuck.length} event(s) wait for a database` } : { ok: true };
   }
 
-  get #words() {
+  get #messages() {
     return ingressMessages[languageFor(this.registry)];
   }
 
@@ -156,9 +156,9 @@ export class Gateway {
       this.#answer(event, () => registry.features.emit('strangerWrote', registry, event).find(Boolean));
     else if (this.#answerGlobally(event, client)) return;
     else if (client) {
-      keepFirstClient(registry, person, theirs);
+      saveDefaultClient(registry, person, theirs);
       this.#route(client, event);
-    } else if (theirs.length === 0) this.#answer(event, () => this.#words.noClients);
+    } else if (theirs.length === 0) this.#answer(event, () => this.#messages.noClients);
     else {
       this.#answer(event, () => {
         const asked = allHeld(install).some((row) => row.person === person && install.clock.now() - row.at < MINUTE);
@@ -176,7 +176,7 @@ export class Gateway {
     if (this.#answerGlobally(event, client)) return;
     const addressed = event.kind === 'command' || (event.kind === 'message' && event.addressee === 'bot');
     if (client && addressed && !reviewed.length && !resolveAccess(client, event).role)
-      greetNewcomer(registry, client, event);
+      answerUnlistedSender(registry, client, event);
     if (client && event.kind === 'message') this.#route(client, withHandover(registry.install, client, event));
     else if (client || reviewed.length) {
       for (const one of reviewed.length ? reviewed : [client as Client]) this.#route(one, event);
@@ -184,7 +184,7 @@ export class Gateway {
       const mentioned = addressed && !event.sender.outsider;
       const key = `unmapped:${channel}:${event.sender.id}`;
       const due = () => event.kind === 'command' || (mentioned && firstTimeIn(registry.install, key, MINUTE));
-      this.#answer(event, () => (due() ? this.#words.unmapped(channel) : undefined), event.external);
+      this.#answer(event, () => (due() ? this.#messages.unmapped(channel) : undefined), event.external);
     }
   }
 
@@ -227,7 +227,7 @@ export class Gateway {
     for (const client of new Set(routed.map(([one]) => one))) {
       const events = routed.flatMap(([one, event]) => (one === client ? [event] : []));
       const direct =
-        events.length > 1 && !client.standIn && !placement.isMoving(client.id) && !holdsFor(install, client.id);
+        events.length > 1 && !client.standIn && !placement.isMoving(client.id) && !hasHeldEvents(install, client.id);
       if (!direct || !admitAll(client, events)) for (const event of events) this.#deliver(client, event);
     }
   }
@@ -263,12 +263,12 @@ export class Gateway {
   #deliver(client: Client, event: Arrival | EditEvent, repeat?: 'repeat'): void {
     this.#storeRouted();
     const { install } = this.registry;
-    if (holdsFor(install, client.id) || this.registry.placement.isMoving(client.id)) {
+    if (hasHeldEvents(install, client.id) || this.registry.placement.isMoving(client.id)) {
       hold(install, event, client.id);
       return;
     }
     try {
-      pass(this.registry, client, event);
+      forward(this.registry, client, event);
     } catch (error) {
       if (repeat && this.#isDamaged(client)) return;
       this.log.error({ err: error, client: client.id }, 'an event is held, since its client cannot store it');
@@ -279,7 +279,7 @@ export class Gateway {
         if (!firstTimeIn(install, `cannot-store:${client.id}`, HOUR)) return;
         tellOperators(
           this.registry,
-          this.#words.cannotStore(escapeMarkdown(client.id), escapeMarkdown(messageOf(error))),
+          this.#messages.cannotStore(escapeMarkdown(client.id), escapeMarkdown(messageOf(error))),
         );
       });
     }

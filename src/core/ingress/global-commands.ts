@@ -13,25 +13,25 @@ import { commandMessages } from '../messages/commands.ts';
 import { ingressMessages } from '../messages/ingress.ts';
 import { clip, escapeMarkdown, firstWord } from '../util/text.ts';
 import { resolveAccess } from './admit.ts';
-import { askToChoose, choose, findClient, listOf } from './dm-client.ts';
+import { askToChoose, chooseClient, findClient, listOf } from './dm-client.ts';
 import { newClient } from './onboarding.ts';
 
 export const languageFor = (app: AdminApp, client?: Client) => (client?.settings ?? app.settings.install).language;
 
 const help: GlobalHandler = (app, event, client) => {
   const language = languageFor(app, client);
-  const words = commandMessages[language];
+  const messages = commandMessages[language];
   const note = platformFor(app, event.place.channel)?.helpNote?.(language);
   const guest = client && resolveAccess(client, event).role === 'guest';
-  const mark = commandPrefix(app, event.place.channel);
+  const prefix = commandPrefix(app, event.place.channel);
   const menu = commandMenu(app.features, language, guest);
   const asked = event.args.normalize('NFKC').trim().toLowerCase().replace(/^[!/]/, '');
   const one = menu.find(({ name }) => name === asked);
   const command = findCommand(app.features, asked);
-  if (one && command) return `${one.description}\n\n${usageOf(command, mark, language)}`;
-  const lines = menu.map(({ name, description }) => `- \`${mark}${name}\` ${description}`);
-  const unknown = asked ? [words.cannotUse(mark + event.name, escapeMarkdown(clip(event.args, 80)))] : [];
-  return [...unknown, words.helpIntro, lines.join('\n'), ...(note ? [note] : [])].join('\n\n');
+  if (one && command) return `${one.description}\n\n${usageOf(command, prefix, language)}`;
+  const lines = menu.map(({ name, description }) => `- \`${prefix}${name}\` ${description}`);
+  const unknown = asked ? [messages.cannotUse(prefix + event.name, escapeMarkdown(clip(event.args, 80)))] : [];
+  return [...unknown, messages.helpIntro, lines.join('\n'), ...(note ? [note] : [])].join('\n\n');
 };
 
 /** In a DM with no client chosen, returns the person's roles across all their clients. */
@@ -45,39 +45,39 @@ function rolesOf(app: AdminApp, event: Invocation, client: Client | undefined): 
 }
 
 const whoami: GlobalHandler = (app, event, client) => {
-  const words = ingressMessages[languageFor(app, client)];
+  const messages = ingressMessages[languageFor(app, client)];
   const role = rolesOf(app, event, client)
-    .map((one) => words.role[one])
+    .map((one) => messages.role[one])
     .join(' / ');
   return [
-    words.whoami(event.sender.id, role || words.noRole),
-    ...(event.direct ? [] : [words.thisChannel(event.place.channel)]),
-    ...(client && role ? [words.clientIs(escapeMarkdown(client.settings.name))] : []),
+    messages.whoami(event.sender.id, role || messages.noRole),
+    ...(event.direct ? [] : [messages.thisChannel(event.place.channel)]),
+    ...(client && role ? [messages.clientIs(escapeMarkdown(client.settings.name))] : []),
   ].join(' ');
 };
 
 const CLIENT_USAGE = { '': '[NAME…]', new: '[shared] NAME…', setup: '[TEXT…]' };
 
 const clientCommand: GlobalHandler = (app, event, client) => {
-  const words = ingressMessages[languageFor(app, client)];
+  const messages = ingressMessages[languageFor(app, client)];
   const [verb, rest] = firstWord(event.args);
   if (verb === 'new') return newClient(app, event, rest);
   if (!event.direct) {
-    if (!client) return words.unmapped(event.place.channel);
-    if (!resolveAccess(client, event).role) return words.notAllowed;
-    const mark = commandPrefix(app, event.sender.id);
-    const here = `${words.clientIs(escapeMarkdown(client.settings.name))} ${words.switchInDm(mark)}`;
+    if (!client) return messages.unmapped(event.place.channel);
+    if (!resolveAccess(client, event).role) return messages.notAllowed;
+    const prefix = commandPrefix(app, event.sender.id);
+    const here = `${messages.clientIs(escapeMarkdown(client.settings.name))} ${messages.switchInDm(prefix)}`;
     return verb
-      ? `${here}\n\n${refusal({ name: 'client', usage: CLIENT_USAGE }, event.args, mark, client.settings.language)}`
+      ? `${here}\n\n${refusal({ name: 'client', usage: CLIENT_USAGE }, event.args, prefix, client.settings.language)}`
       : here;
   }
   const theirs = app.clientsOf(event.sender.id);
-  if (theirs.length === 0) return words.noClients;
+  if (theirs.length === 0) return messages.noClients;
   if (!event.args.trim()) return askToChoose(app, event.sender.id, theirs, client);
   const wanted = findClient(theirs, event.args);
   return wanted
-    ? choose(app, event.sender.id, wanted)
-    : words.noSuchClient(escapeMarkdown(event.args), escapeMarkdown(listOf(theirs)));
+    ? chooseClient(app, event.sender.id, wanted)
+    : messages.noSuchClient(escapeMarkdown(event.args), escapeMarkdown(listOf(theirs)));
 };
 
 export const globalCommands: GlobalCommand[] = [

@@ -23,7 +23,7 @@ export function moveGroupIn(client: Client, { from, to }: Pick<MovedEvent, 'from
   }
 }
 
-export function takeGroupMove(registry: ClientRegistry, { from, to }: MovedEvent, log: Log): void {
+export function handleGroupMove(registry: ClientRegistry, { from, to }: MovedEvent, log: Log): void {
   const { configured, placement, readers } = registry;
   const client = registry.clientOfChannel(from);
   const reviewing = [...configured.clients.values()].filter(({ review_channel }) => review_channel === from);

@@ -13,7 +13,8 @@ export const dropHeld = deleter(held.id);
 const heldForClient = finder(held, 'client');
 const heldByKey = finder(held, 'key');
 
-export const holdsFor = (install: Store, client: string): boolean => heldForClient(install, { client }) !== undefined;
+export const hasHeldEvents = (install: Store, client: string): boolean =>
+  heldForClient(install, { client }) !== undefined;
 
 /** Without `client`, the event waits for its sender to choose one. */
 export function hold(install: Store, event: ClientEvent, client?: string): void {

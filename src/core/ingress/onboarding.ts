@@ -11,7 +11,7 @@ import { addToList, clientFile, setValue } from '../config/edit.ts';
 import { ingressMessages } from '../messages/ingress.ts';
 import { listFolder, packagePath, writeAtomically } from '../util/files.ts';
 import { escapeMarkdown, firstWord, oneLine } from '../util/text.ts';
-import { choose, findClient } from './dm-client.ts';
+import { chooseClient, findClient } from './dm-client.ts';
 
 const MAX_NAME = 60;
 
@@ -40,16 +40,16 @@ function create(app: AdminApp, name: string): string {
 /** `/client new [shared] NAME`. If a client of that name exists, the channel is added to it. */
 export function newClient(app: AdminApp, event: Invocation, args: string): string {
   const { install, clients } = app.settings;
-  const words = ingressMessages[install.language];
+  const messages = ingressMessages[install.language];
   const { channel } = event.place;
-  const mark = commandPrefix(app, channel);
-  if (!isOperator(install, event.sender.id)) return words.operatorsOnly;
+  const prefix = commandPrefix(app, channel);
+  if (!isOperator(install, event.sender.id)) return messages.operatorsOnly;
   const [first, rest] = firstWord(args);
   const saysShared = first === 'shared' && rest !== '' && !event.direct;
   const name = oneLine(saysShared ? rest : args);
-  if (!name || name.length > MAX_NAME) return words.nameTheClient(mark);
+  if (!name || name.length > MAX_NAME) return messages.nameTheClient(prefix);
   const owner = event.direct ? undefined : app.clientOfChannel(channel);
-  if (owner) return words.alreadyMapped(escapeMarkdown(owner.settings.name));
+  if (owner) return messages.alreadyMapped(escapeMarkdown(owner.settings.name));
 
   const existing = findClient([...clients.values()], name);
   const id = existing?.id ?? create(app, name);
@@ -59,9 +59,9 @@ export function newClient(app: AdminApp, event: Invocation, args: string): strin
   const client = app.settings.clients.get(id);
   if (!client) throw new Error(`The new client ${id} did not load`);
   const lines = [
-    !existing && words.created(escapeMarkdown(client.name), id),
-    event.direct ? choose(app, event.sender.id, client) : words.mapped(escapeMarkdown(client.name), shared),
-    !existing && words.setUpNext(mark),
+    !existing && messages.created(escapeMarkdown(client.name), id),
+    event.direct ? chooseClient(app, event.sender.id, client) : messages.mapped(escapeMarkdown(client.name), shared),
+    !existing && messages.setUpNext(prefix),
   ];
   return lines.filter(Boolean).join(' ');
 }

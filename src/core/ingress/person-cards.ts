@@ -31,12 +31,12 @@ const topicOf = (client: Client, person: string): string => `person:${client.id}
 const vouchTopic = (channel: Address): string => `vouch:${channel}`;
 
 export function postPersonCard({ install }: ClientRegistry, client: Client, sender: Sender, text: string): void {
-  const words = audienceMessages[client.settings.language];
+  const messages = audienceMessages[client.settings.language];
   const on = (choice: string) => action('person', install, `${ownerToken(client.stableId)}:${choice}:${sender.id}`);
   const buttons: Button[] = [
-    { label: words.ours, action: on('m') },
-    { label: words.theirs, action: on('g') },
-    { label: words.ignore, action: on('x') },
+    { label: messages.ours, action: on('m') },
+    { label: messages.theirs, action: on('g') },
+    { label: messages.ignore, action: on('x') },
   ];
   setState(install, topicOf(client, sender.id), named(sender));
   postCard(install, topicOf(client, sender.id), teamPlaces(client), { text, buttons });
@@ -53,11 +53,11 @@ export function postVouchCard(registry: ClientRegistry, channel: Address, text: 
 }
 
 /** Answers someone with no role who addressed the bot, and asks the team about them. The card omits what they wrote. */
-export function greetNewcomer(registry: ClientRegistry, client: Client, event: PersonEvent): void {
+export function answerUnlistedSender(registry: ClientRegistry, client: Client, event: PersonEvent): void {
   const { install } = registry;
   const { sender, place } = event;
   const { language, name } = client.settings;
-  const words = audienceMessages[language];
+  const messages = audienceMessages[language];
   if (sender.bot) return;
   install.commit(() => {
     if (!firstTimeIn(install, `newcomer:${place.channel}:${sender.id}`, HOUR)) return;
@@ -68,10 +68,15 @@ export function greetNewcomer(registry: ClientRegistry, client: Client, event: P
     const [topic, isPerson] = [topicOf(client, sender.id), isPersonAddress(registry, sender.id)];
     const isOpen = () => getState(install, topic) !== undefined;
     if (isPerson && !isOpen() && firstTimeIn(install, topic, DAY) && hasRoom())
-      postPersonCard(registry, client, sender, words.strangerCard(named(sender), place.channel, escapeMarkdown(name)));
+      postPersonCard(
+        registry,
+        client,
+        sender,
+        messages.strangerCard(named(sender), place.channel, escapeMarkdown(name)),
+      );
     // A slash command is refused privately, by `admit`.
     if (event.kind !== 'message' && event.replyHandle) return;
-    const reply = isOpen() ? words.askedTheTeam : isPerson ? words.notListed : words.anonymous;
+    const reply = isOpen() ? messages.askedTheTeam : isPerson ? messages.notListed : messages.anonymous;
     enqueueMessage(install, { ...place, clientFacing: true }, reply);
   });
 }

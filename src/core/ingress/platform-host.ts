@@ -4,7 +4,7 @@ import type { PlatformHost } from '../chat/platform.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { commandMenu } from '../commands/registry.ts';
 import { outbox } from '../store/common-schema.ts';
-import { conversationsIn, getConversation, orders } from '../store/conversations.ts';
+import { conversationsIn, getConversation, queuedCommands } from '../store/conversations.ts';
 import type { Store } from '../store/database.ts';
 import { awaitingStep } from '../store/runs.ts';
 import { getState, setState } from '../store/state.ts';
@@ -59,7 +59,7 @@ export function platformHost(platform: Platform, registry: ClientRegistry, gatew
       return (
         working ||
         undelivered(client, channel) ||
-        orders(client).some(({ item }) => item.event.place.channel === channel)
+        queuedCommands(client).some(({ item }) => item.event.place.channel === channel)
       );
     },
     commands: () => commandMenu(registry.features, registry.settings.install.language),

@@ -40,18 +40,18 @@ function countCommand(client: Client, person: string): number {
 
 /** Returns true if the event exceeds a limit. The sender is told, at most once a minute during a flood. */
 export function refuseIfRateLimited(client: Client, event: MessageEvent | Invocation): boolean {
-  const words = limitMessages[client.settings.language];
+  const messages = limitMessages[client.settings.language];
   const person = event.sender.id;
   if ((event.kind === 'message' ? event.text : event.args).length > MAX_MESSAGE) {
-    answer(client, event, words.tooLong(MAX_MESSAGE), true);
+    answer(client, event, messages.tooLong(MAX_MESSAGE), true);
     return true;
   }
   const flood =
     event.kind === 'message'
-      ? hasTooManyWaiting(client, person) && words.tooManyWaiting(MAX_WAITING)
+      ? hasTooManyWaiting(client, person) && messages.tooManyWaiting(MAX_WAITING)
       : event.name !== 'stop' &&
         countCommand(client, person) > COMMANDS_A_MINUTE &&
-        words.tooManyCommands(COMMANDS_A_MINUTE);
+        messages.tooManyCommands(COMMANDS_A_MINUTE);
   if (flood && firstTimeIn(client, `flood:${event.kind}:${person}`, MINUTE)) answer(client, event, flood, true);
   return Boolean(flood);
 }

@@ -17,7 +17,7 @@ function deliver(client: Client, event: ReactionEvent): boolean {
   return run !== undefined;
 }
 
-export function takeReaction(app: AdminApp, event: ReactionEvent, log: Log): void {
+export function handleReaction(app: AdminApp, event: ReactionEvent, log: Log): void {
   const { direct, sender, place } = event;
   const theirs = direct ? app.clientsOf(sender.id) : [];
   const likely = direct ? dmClient(app, sender.id, theirs) : app.clientOfChannel(place.channel);

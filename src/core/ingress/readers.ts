@@ -19,27 +19,27 @@ import { getState, setState } from '../store/state.ts';
 import type { Address } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import { postPersonCard, postVouchCard } from './person-cards.ts';
-import { noticeRemovals } from './removals.ts';
+import { detectRemovals } from './removals.ts';
 
 /** More outsiders than this means that the channel should be listed as shared. Each card says how to do that. */
 const MAX_CARDS_AT_ONCE = 10;
 
-export function takeReadersChange(registry: ClientRegistry, change: ReadersChange): void {
+export function handleReadersChange(registry: ClientRegistry, change: ReadersChange): void {
   if (isMeantForTeam(registry.configured, change.channel)) registry.readers.apply(change);
 }
 
 /** Records the sender as a reader of the channel. */
-export function noteSender(registry: ClientRegistry, event: PersonEvent | ReactionEvent): void {
+export function recordReader(registry: ClientRegistry, event: PersonEvent | ReactionEvent): void {
   const { direct, place, sender, external } = event;
   if (direct) return;
   const { channel } = place;
   const { people, unnamed } = registry.readers.of(channel);
   const wasUnnamed = unnamed > 0 && isPersonAddress(registry, sender.id) && !people.some(({ id }) => id === sender.id);
-  takeReadersChange(registry, { channel, present: [sender], external, ...(wasUnnamed && { unnamed: unnamed - 1 }) });
+  handleReadersChange(registry, { channel, present: [sender], external, ...(wasUnnamed && { unnamed: unnamed - 1 }) });
 }
 
 /** Returns the outsiders that have not been reported yet, and marks all as reported. */
-function untold({ install }: ClientRegistry, key: string, { named, unnamed, external }: Outsiders): Outsiders {
+function unreported({ install }: ClientRegistry, key: string, { named, unnamed, external }: Outsiders): Outsiders {
   const before: [Address[], number, boolean] = JSON.parse(getState(install, key) ?? '[[],0,false]');
   const now = JSON.stringify([named.map(({ id }) => id), unnamed, external]);
   if (now !== JSON.stringify(before)) setState(install, key, now);
@@ -58,23 +58,23 @@ function reportTeamChannel(registry: ClientRegistry, channel: Address): void {
   const outsiders = outsidersOfTeamChannel(registry, settings, channel);
   // Listing people changes nothing in a channel that is shared with another organisation.
   if (outsiders.external) return;
-  const news = untold(registry, `outsiders:${settings.id}:${channel}`, outsiders);
-  const [words, name] = [audienceMessages[settings.language], escapeMarkdown(settings.name)];
+  const news = unreported(registry, `outsiders:${settings.id}:${channel}`, outsiders);
+  const [messages, name] = [audienceMessages[settings.language], escapeMarkdown(settings.name)];
   for (const sender of news.named.slice(0, MAX_CARDS_AT_ONCE))
-    postPersonCard(registry, client, sender, words.outsiderCard(named(sender), channel, name));
-  if (news.unnamed) postVouchCard(registry, channel, words.unnamedCard(news.unnamed, channel, name), client);
+    postPersonCard(registry, client, sender, messages.outsiderCard(named(sender), channel, name));
+  if (news.unnamed) postVouchCard(registry, channel, messages.unnamedCard(news.unnamed, channel, name), client);
 }
 
 function reportReviewChannel(registry: ClientRegistry, channel: Address): void {
   const { settings } = registry;
-  const news = untold(registry, `outsiders:${channel}`, outsidersOfReviewChannel(registry, channel));
-  const words = audienceMessages[settings.install.language];
+  const news = unreported(registry, `outsiders:${channel}`, outsidersOfReviewChannel(registry, channel));
+  const messages = audienceMessages[settings.install.language];
   const who = [
     ...news.named.slice(0, MAX_CARDS_AT_ONCE).map(named),
-    ...(news.external ? [words.otherOrganisation] : []),
+    ...(news.external ? [messages.otherOrganisation] : []),
   ];
-  if (who.length) tellOperators(registry, words.reviewOpened(who.join(', '), channel));
-  if (news.unnamed) postVouchCard(registry, channel, words.reviewOpened(words.unnamed(news.unnamed), channel));
+  if (who.length) tellOperators(registry, messages.reviewOpened(who.join(', '), channel));
+  if (news.unnamed) postVouchCard(registry, channel, messages.reviewOpened(messages.unnamed(news.unnamed), channel));
 }
 
 function report(registry: ClientRegistry, channels: Address[]): void {
@@ -88,7 +88,7 @@ function report(registry: ClientRegistry, channels: Address[]): void {
 }
 
 /** Sends each change of readers to the other shards. Returns a periodic task that reacts to configuration edits. */
-export function watchReaders(registry: ClientRegistry, closing: AbortSignal): () => Promise<void> {
+export function watchReaders(registry: ClientRegistry, stopSignal: AbortSignal): () => Promise<void> {
   const { readers, placement } = registry;
   readers.onChange = (change, from) => {
     const shards = placement.isWorker ? [GATEWAY] : placement.inUse();
@@ -101,6 +101,6 @@ export function watchReaders(registry: ClientRegistry, closing: AbortSignal): ()
     if (configured === seen) return;
     seen = configured;
     if (!placement.isWorker) report(registry, readers.channels());
-    await noticeRemovals(registry, closing);
+    await detectRemovals(registry, stopSignal);
   };
 }

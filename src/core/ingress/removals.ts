@@ -27,7 +27,7 @@ const removedSince = (before: Lists, { team, guests }: Lists): Address[] => [
   ...before.guests.filter((person) => !team.includes(person) && !guests.includes(person)),
 ];
 
-export async function noticeRemovals(registry: ClientRegistry, closing: AbortSignal): Promise<void> {
+export async function detectRemovals(registry: ClientRegistry, stopSignal: AbortSignal): Promise<void> {
   const { install, configured } = registry;
   const changes: [key: string, people: string][] = [];
   for (const settings of configured.clients.values()) {
@@ -47,7 +47,7 @@ export async function noticeRemovals(registry: ClientRegistry, closing: AbortSig
     // Removing an operator opens every client's database.
     registry.release(client.id);
     await nextTurn();
-    if (closing.aborted) return;
+    if (stopSignal.aborted) return;
   }
   if (changes.length) install.commit(() => changes.map(([key, people]) => setState(install, key, people)));
 }

@@ -9,19 +9,19 @@ import { TERMINAL } from '../util/ids.ts';
 import type { Log } from '../util/log.ts';
 import { escapeMarkdown } from '../util/text.ts';
 
-const MAX_TOLD = 10;
+const MAX_REPORTED = 10;
 
 /** Tells the operators when the configuration's problems change, and when the last one is gone. */
 export function reportSettings(registry: ClientRegistry, log: Log, terminalOnly: boolean): void {
   const { install, settings, source } = registry;
-  const problems = source.problems().slice(0, MAX_TOLD).map(describeProblem);
+  const problems = source.problems().slice(0, MAX_REPORTED).map(describeProblem);
   const now = problems.join('\n');
   if (now === (getState(install, 'problems') ?? '')) return;
   for (const problem of problems) log.warn({ problem }, 'a configuration edit was not applied');
-  const words = ingressMessages[settings.install.language];
+  const messages = ingressMessages[settings.install.language];
   const text = now
-    ? words.badSettings(problems.map((problem) => `- ${escapeMarkdown(problem)}`).join('\n'))
-    : words.goodSettings;
+    ? messages.badSettings(problems.map((problem) => `- ${escapeMarkdown(problem)}`).join('\n'))
+    : messages.goodSettings;
   const listed = operatorPlaces(settings.install);
   const places = terminalOnly || listed.length === 0 ? [...listed, { channel: TERMINAL }] : listed;
   install.commit(() => {

@@ -14,13 +14,13 @@ const MAX_HELD_PARTS = 100;
 /** Chat apps cut a long text into messages of about 4,000 characters, at a line break in the second half of that. */
 const mayBeSplit = (text: string): boolean => text.length >= 2000 && text.length <= 5000;
 
-const hasNoWordsOfItsOwn = ({ forwarded, text }: MessageEvent): boolean => Boolean(forwarded) || !text;
+const hasNoOwnText = ({ forwarded, text }: MessageEvent): boolean => Boolean(forwarded) || !text;
 
 /** Whether the message is a further part of what its sender has just asked here. */
 export function continuesRequest(client: Client, event: MessageEvent, conversation: Conversation): boolean {
   const [last] = latestAsked(client, conversation, 1);
   if (last?.person !== event.sender.id || Math.abs(event.at - last.at) > MAX_GAP) return false;
-  return hasNoWordsOfItsOwn(event) || mayBeSplit(last.text);
+  return hasNoOwnText(event) || mayBeSplit(last.text);
 }
 
 const follows = (event: MessageEvent, last: MessageEvent | undefined): boolean =>
@@ -30,7 +30,7 @@ const held = new WeakMap<Client, MessageEvent[]>();
 
 /** With `keep_history` off, parts that come before the mention are not stored, so the latest are kept in memory. */
 export function holdPart(client: Client, event: MessageEvent): void {
-  if (!hasNoWordsOfItsOwn(event) && !mayBeSplit(event.text)) return;
+  if (!hasNoOwnText(event) && !mayBeSplit(event.text)) return;
   const parts = held.get(client) ?? [];
   held.set(client, follows(event, parts.at(-1)) ? [...parts, event].slice(-MAX_HELD_PARTS) : [event]);
 }

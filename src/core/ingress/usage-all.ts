@@ -29,7 +29,7 @@ function spentIn({ install }: App, period: string): Map<string, number> {
 function usageOfAll(app: App, event: Invocation, client: Client | undefined): Reply {
   const { install, clients } = app.settings;
   const { language } = client?.settings ?? install;
-  const [words, budget] = [commandMessages[language], budgetMessages[language]];
+  const [messages, budget] = [commandMessages[language], budgetMessages[language]];
   const operator = isOperator(install, event.sender.id);
   const theirs = decidableClients(app.settings, event.sender.id);
   if (!operator && theirs.length === 0) return budget.approversOnly;
@@ -45,11 +45,13 @@ function usageOfAll(app: App, event: Invocation, client: Client | undefined): Re
   };
   const rest = ids.slice(MAX_LINES);
   const lines = [
-    ...ids.slice(0, MAX_LINES).map((id) => line(escapeMarkdown(clients.get(id)?.name ?? id) || words.noClient, [id])),
-    ...(rest.length ? [line(words.otherClients(rest.length), rest)] : []),
-    line(words.total, ids),
+    ...ids
+      .slice(0, MAX_LINES)
+      .map((id) => line(escapeMarkdown(clients.get(id)?.name ?? id) || messages.noClient, [id])),
+    ...(rest.length ? [line(messages.otherClients(rest.length), rest)] : []),
+    line(messages.total, ids),
   ];
-  return privately(event, `${words.costByClient}\n\n${lines.join('\n')}`);
+  return privately(event, `${messages.costByClient}\n\n${lines.join('\n')}`);
 }
 
 /** A global command, since it spans clients. Plain `/usage` is routed to its client. */

@@ -16,7 +16,7 @@ export function bullQueue(url: string, name: string, log: Log): Queue {
   const queue = new BullQueue<Job>(queueName, producer.queueOptions);
   queue.on('error', () => {}); // The producer has logged it.
   const schedulers = jobSchedulers(queue, () => !closing && !producer.problem(), log);
-  const inHand = new Set<Promise<void>>();
+  const inFlight = new Set<Promise<void>>();
   const unrecorded = new Set<string | undefined>();
   let worker: Worker<Job> | undefined;
   let refusal: string | undefined;
@@ -37,7 +37,7 @@ export function bullQueue(url: string, name: string, log: Log): Queue {
   async function shutDown(): Promise<void> {
     schedulers.close();
     await worker?.pause(true);
-    await Promise.all(inHand);
+    await Promise.all(inFlight);
     for (let tries = 0; tries < 100 && unrecorded.size && !producer.problem(); tries++) await sleep(10);
     await worker?.close(true);
     await queue.close();
@@ -67,10 +67,10 @@ export function bullQueue(url: string, name: string, log: Log): Queue {
       };
       const track = async ({ id, data }: { id?: string; data: Job }) => {
         const running = run(data);
-        inHand.add(running);
+        inFlight.add(running);
         unrecorded.add(id);
         await running;
-        inHand.delete(running);
+        inFlight.delete(running);
       };
       worker = new Worker<Job>(queueName, track, { ...workerOptions(url), concurrency });
       worker.on('completed', ({ id }) => unrecorded.delete(id));

@@ -8,7 +8,7 @@ import type { Log } from '../util/log.ts';
 import { TimeoutError, withTimeout } from '../util/timeout.ts';
 import { openProducer, workerOptions } from './redis.ts';
 
-type Letter =
+type LinkMessage =
   | { kind: 'question'; id: string; from: string; name: string; input: unknown }
   | { kind: 'answer'; id: string; result?: unknown; error?: string };
 
@@ -16,7 +16,7 @@ export interface Link {
   /**
    * Rejects with the other side's error, or on a timeout. After a timeout the request may still have been carried out.
    */
-  ask(address: string, name: string, input: unknown, patienceMs?: number): Promise<unknown>;
+  ask(address: string, name: string, input: unknown, timeoutMs?: number): Promise<unknown>;
   close(): Promise<void>;
 }
 
@@ -30,44 +30,44 @@ interface Options {
   log: Log;
 }
 
-const PATIENCE = 4 * SECOND;
-const AT_ONCE = 32;
+const DEFAULT_TIMEOUT = 4 * SECOND;
+const CONCURRENCY = 32;
 
 export function openLink({ url, cluster, address, answer, clock, log }: Options): Link {
   const producer = openProducer(url, log);
   const nameOf = (to: string) => encodeURIComponent(`link-${cluster}-${to}`);
-  const queues = new Map<string, BullQueue<Letter>>();
-  const waiting = new Map<string, (letter: { result?: unknown; error?: string }) => void>();
+  const queues = new Map<string, BullQueue<LinkMessage>>();
+  const waiting = new Map<string, (message: { result?: unknown; error?: string }) => void>();
   let closed = false;
 
-  function queueTo(to: string): BullQueue<Letter> {
-    const queue = queues.get(to) ?? new BullQueue<Letter>(nameOf(to), producer.queueOptions).on('error', () => {});
+  function queueTo(to: string): BullQueue<LinkMessage> {
+    const queue = queues.get(to) ?? new BullQueue<LinkMessage>(nameOf(to), producer.queueOptions).on('error', () => {});
     queues.set(to, queue);
     return queue;
   }
 
-  async function post(to: string, letter: Letter): Promise<void> {
+  async function post(to: string, message: LinkMessage): Promise<void> {
     await producer.firstAttempt;
     const problem = closed ? 'The link is closed.' : producer.problem();
     if (problem) throw new Error(problem);
-    await queueTo(to).add(letter.kind, letter, { jobId: `job-${letter.id}` });
+    await queueTo(to).add(message.kind, message, { jobId: `job-${message.id}` });
   }
 
-  async function take(letter: Letter): Promise<void> {
+  async function take(message: LinkMessage): Promise<void> {
     if (closed) return;
-    if (letter.kind === 'answer') return waiting.get(letter.id)?.(letter);
-    const outcome = await (async () => ({ result: await answer(letter.name, letter.input) }))().catch(
+    if (message.kind === 'answer') return waiting.get(message.id)?.(message);
+    const outcome = await (async () => ({ result: await answer(message.name, message.input) }))().catch(
       (error: unknown) => ({ error: messageOf(error) }),
     );
-    await post(letter.from, { kind: 'answer', id: letter.id, ...outcome }).catch(() => {});
+    await post(message.from, { kind: 'answer', id: message.id, ...outcome }).catch(() => {});
   }
 
   // A stalled job is not retried, since its sender has timed out by then.
-  const options = { ...workerOptions(url), concurrency: AT_ONCE, maxStalledCount: 0 };
-  const worker = new Worker<Letter>(nameOf(address), ({ data }) => take(data), options).on('error', () => {});
+  const options = { ...workerOptions(url), concurrency: CONCURRENCY, maxStalledCount: 0 };
+  const worker = new Worker<LinkMessage>(nameOf(address), ({ data }) => take(data), options).on('error', () => {});
 
   return {
-    async ask(to, name, input, timeout = PATIENCE) {
+    async ask(to, name, input, timeout = DEFAULT_TIMEOUT) {
       const id = newId();
       const exchange = () =>
         new Promise((resolve, reject) => {

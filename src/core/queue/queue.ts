@@ -22,7 +22,7 @@ export interface Queue {
    * Keeps exactly one job scheduler for each of the client's rules, and restores them if Redis loses them. The embedded
    * queue has none: the worker's own timers wake it at the same times.
    */
-  keep?(client: string, rhythms: RepeatRule[]): void;
+  keep?(client: string, rules: RepeatRule[]): void;
   health(): Health;
   /** Stops taking jobs and waits for those in flight. */
   close(): Promise<void>;

@@ -6,10 +6,10 @@ import type { Job, RepeatRule } from './queue.ts';
 /** How soon an emptied Redis is noticed, when it stays connected. */
 const CHECK_EVERY = 15 * SECOND;
 
-function repeatOf(rhythm: RepeatRule): RepeatOptions {
-  if ('cron' in rhythm) return { pattern: rhythm.cron, tz: rhythm.timezone };
-  if ('at' in rhythm) return { every: DAY, startDate: rhythm.at, limit: 1 };
-  const { everyMs, from } = rhythm;
+function repeatOf(rule: RepeatRule): RepeatOptions {
+  if ('cron' in rule) return { pattern: rule.cron, tz: rule.timezone };
+  if ('at' in rule) return { every: DAY, startDate: rule.at, limit: 1 };
+  const { everyMs, from } = rule;
   return { every: everyMs, startDate: from + Math.max(1, Math.ceil((Date.now() - from) / everyMs)) * everyMs };
 }
 
@@ -24,16 +24,16 @@ export function jobSchedulers(queue: BullQueue<Job>, connected: () => boolean, l
   /** The rule that each scheduler was last given, as JSON. Empty for one that an earlier process left. */
   let held = new Map<string, string>();
 
-  async function upsert(client: string, rhythm: RepeatRule): Promise<void> {
-    const [id, given] = [idOf(client, rhythm), JSON.stringify(rhythm)];
+  async function upsert(client: string, rule: RepeatRule): Promise<void> {
+    const [id, given] = [idOf(client, rule), JSON.stringify(rule)];
     if (held.get(id) === given) return;
     try {
       const job = { name: 'due', data: { client, conversation: '' } };
-      if (await queue.upsertJobScheduler(id, repeatOf(rhythm), job)) held.set(id, given);
+      if (await queue.upsertJobScheduler(id, repeatOf(rule), job)) held.set(id, given);
     } catch (error) {
       if (!connected()) throw error;
       // One rejected rule must not block the others.
-      log.warn({ err: error, client, schedule: rhythm.id }, "no job scheduler; the worker's own clock fires it");
+      log.warn({ err: error, client, schedule: rule.id }, "no job scheduler; the worker's own clock fires it");
       await queue.removeJobScheduler(id);
       held.delete(id);
     }
@@ -47,15 +47,15 @@ export function jobSchedulers(queue: BullQueue<Job>, connected: () => boolean, l
       for (const client of wanted.keys()) stale.add(client);
     }
     for (const client of [...stale]) {
-      const rhythms = wanted.get(client) ?? [];
-      const ids = rhythms.map((rhythm) => idOf(client, rhythm));
+      const rules = wanted.get(client) ?? [];
+      const ids = rules.map((rule) => idOf(client, rule));
       const own = [...held.keys()].filter((id) => id.startsWith(`${encodeURIComponent(client)}/`));
       for (const id of own.filter((one) => !ids.includes(one))) {
         await queue.removeJobScheduler(id);
         held.delete(id);
       }
-      for (const rhythm of rhythms) await upsert(client, rhythm);
-      if (wanted.get(client) === rhythms) stale.delete(client);
+      for (const rule of rules) await upsert(client, rule);
+      if (wanted.get(client) === rules) stale.delete(client);
     }
   }
 
@@ -69,9 +69,9 @@ export function jobSchedulers(queue: BullQueue<Job>, connected: () => boolean, l
   return {
     check,
     close: () => clearInterval(timer),
-    keep(client: string, rhythms: RepeatRule[]): void {
-      if (JSON.stringify(wanted.get(client)) === JSON.stringify(rhythms)) return;
-      wanted.set(client, rhythms);
+    keep(client: string, rules: RepeatRule[]): void {
+      if (JSON.stringify(wanted.get(client)) === JSON.stringify(rules)) return;
+      wanted.set(client, rules);
       stale.add(client);
       check();
     },

@@ -56,7 +56,7 @@ export function stopIfPlaceChanged(client: Client, conversation: Conversation): 
   return true;
 }
 
-function suitsInstall(registry: ClientRegistry, channel: Address): boolean {
+function isStaffOnly(registry: ClientRegistry, channel: Address): boolean {
   const { settings, configured } = registry;
   if (isPersonAddress(registry, channel)) return channel === TERMINAL || isListedStaff(settings, channel);
   const client = registry.clientOfChannel(channel);
@@ -71,7 +71,7 @@ export function maySend(registry: ClientRegistry, client: Client | undefined, ro
   if (!client)
     return (
       writtenFor === 'client' ||
-      (suitsInstall(registry, channel) && registry.features.emit('maySendFromInstall', registry, row).every(Boolean))
+      (isStaffOnly(registry, channel) && registry.features.emit('maySendFromInstall', registry, row).every(Boolean))
     );
   return (
     channel === client.settings.review_channel || stillHolds(client, { channel, clientFacing: writtenFor === 'client' })

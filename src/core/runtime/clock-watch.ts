@@ -11,7 +11,7 @@ import { runs } from '../store/client-schema.ts';
 import { outbox, timers } from '../store/common-schema.ts';
 import type { Store } from '../store/database.ts';
 import { unlessDamaged } from '../store/faults.ts';
-import { DOUBT_LASTS, type Setback } from '../store/guarded-clock.ts';
+import { DISTRUST_FOR, type Setback } from '../store/guarded-clock.ts';
 import { moveRestoreBack } from '../store/restored.ts';
 import { firstTime, moveStateBack } from '../store/state.ts';
 import { partsOf, setTimer } from '../store/timers.ts';
@@ -41,51 +41,51 @@ function repairStore(store: Store, { from, undoes }: Setback, expiryMs: number, 
   moveRestoreBack(store);
 }
 
-function repairClient(client: Client, setback: Setback): void {
+function repairClient(client: Client, rollback: Setback): void {
   const now = client.clock.now();
-  repairStore(client, setback, client.settings.approvals.expire_days * DAY, client.features.collect('jobs'));
+  repairStore(client, rollback, client.settings.approvals.expire_days * DAY, client.features.collect('jobs'));
   client.db.update(runs).set({ retryAt: now }).where(gt(runs.retryAt, now)).run();
-  client.features.emit('clockWentBack', client, setback);
+  client.features.emit('clockWentBack', client, rollback);
 }
 
 /** Returns a task to run every few seconds. */
-export function clockWatch(registry: ClientRegistry, log: Log, closing: AbortSignal) {
+export function clockWatch(registry: ClientRegistry, log: Log, stopSignal: AbortSignal) {
   const { clock, install } = registry;
   let repairing = false;
   let toldOf: number | undefined;
 
-  async function repair(setback: Setback): Promise<void> {
-    log.warn({ from: new Date(setback.from) }, 'the clock went back, so waiting work is given new times');
+  async function repair(rollback: Setback): Promise<void> {
+    log.warn({ from: new Date(rollback.from) }, 'the clock went back, so waiting work is given new times');
     install.commit(() => {
-      repairStore(install, setback, 0, registry.features.collect('jobs'));
-      registry.features.emit('clockWentBackForInstall', install, setback);
+      repairStore(install, rollback, 0, registry.features.collect('jobs'));
+      registry.features.emit('clockWentBackForInstall', install, rollback);
     });
     for (const id of registry.settings.clients.keys()) {
       const client = registry.client(id);
       if (!client || !fs.existsSync(path.join(client.folder, 'client.db'))) continue;
-      unlessDamaged(() => [client.commit(() => repairClient(client, setback))]);
+      unlessDamaged(() => [client.commit(() => repairClient(client, rollback))]);
       await setImmediate();
-      if (closing.aborted) return;
+      if (stopSignal.aborted) return;
     }
-    clock.markRepaired(setback);
+    clock.markRepaired(rollback);
   }
 
   return async (): Promise<void> => {
-    if (repairing || closing.aborted || registry.faults.get(install.id)) return;
+    if (repairing || stopSignal.aborted || registry.faults.get(install.id)) return;
     clock.save();
-    const leap = clock.doubtfulLeap();
-    if (leap && leap.to !== toldOf) {
-      const [days, reading] = [Math.floor((leap.to - leap.from) / DAY), localTime(leap.to, 'UTC')];
+    const jump = clock.suspiciousJump();
+    if (jump && jump.to !== toldOf) {
+      const [days, reading] = [Math.floor((jump.to - jump.from) / DAY), localTime(jump.to, 'UTC')];
       log.warn({ days }, 'the clock leapt forward, so nothing expires for now');
-      const text = faultMessages[registry.settings.install.language].clockLeapt(days, reading, DOUBT_LASTS / DAY);
-      install.commit(() => firstTime(install, `clock-leap:${leap.to}`) && tellOperators(registry, text));
-      toldOf = leap.to;
+      const text = faultMessages[registry.settings.install.language].clockLeapt(days, reading, DISTRUST_FOR / DAY);
+      install.commit(() => firstTime(install, `clock-leap:${jump.to}`) && tellOperators(registry, text));
+      toldOf = jump.to;
     }
-    const { setback } = clock;
-    if (!setback) return;
-    if (setback.from <= clock.now()) return clock.markRepaired(setback);
+    const rollback = clock.setback;
+    if (!rollback) return;
+    if (rollback.from <= clock.now()) return clock.markRepaired(rollback);
     repairing = true;
-    await repair(setback).finally(() => {
+    await repair(rollback).finally(() => {
       repairing = false;
     });
   };

@@ -61,12 +61,12 @@ export class CrashGuard {
    * Starts `work` synchronously, or calls `quarantine` instead if the work has reached the blame limit. `key` must
    * identify the same work after a restart.
    */
-  async run<T>(key: string, work: () => Promise<T>, setAside: () => T): Promise<T> {
+  async run<T>(key: string, work: () => Promise<T>, quarantine: () => T): Promise<T> {
     if (this.#closed) return work();
     const id = sha256(key).slice(0, 16);
     const suspect = this.#suspects.get(id);
     if (suspect && suspect.blame >= BLAME.limit) {
-      const result = setAside();
+      const result = quarantine();
       this.#forget(id);
       return result;
     }

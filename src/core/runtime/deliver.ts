@@ -22,7 +22,7 @@ export interface Undelivered {
   error: unknown;
 }
 
-type Words = (typeof deliveryMessages)['en'];
+type Messages = (typeof deliveryMessages)['en'];
 
 const isRefusal = (error: unknown): boolean => failureOf(error) === 'refused';
 const mustWait = (error: unknown): boolean => error instanceof SendError && error.retryAfterMs !== undefined;
@@ -30,17 +30,17 @@ const mustWait = (error: unknown): boolean => error instanceof SendError && erro
 /** Returns undefined on success. */
 export async function deliver(
   store: Store,
-  channel: PlatformAdapter,
+  adapter: PlatformAdapter,
   row: OutboxRow,
-  words: Words,
+  messages: Messages,
 ): Promise<Undelivered | undefined> {
   const attempt = (form: Form) =>
-    transmit(store, channel, row, words.possibleRepeat, form).then(
+    transmit(store, adapter, row, messages.possibleRepeat, form).then(
       () => undefined,
       (error: unknown) => ({ error }),
     );
   const mayGoOn = ({ error }: { error: unknown }, failures: number) =>
-    isRefusal(error) || (row.failures >= failures && !mustWait(error) && channel.health().ok);
+    isRefusal(error) || (row.failures >= failures && !mustWait(error) && adapter.health().ok);
 
   const usual = await attempt('usual');
   if (!usual) return undefined;
@@ -57,8 +57,8 @@ export async function deliver(
   const place = placeOf(row);
   let notice: string;
   try {
-    const said = file ? words.fileNotSent(escapeMarkdown(file.name)) : words.messageNotSent;
-    notice = await channel.send(place, { text: said, onlyFor }, `${row.key}-notice`);
+    const reason = file ? messages.fileNotSent(escapeMarkdown(file.name)) : messages.messageNotSent;
+    notice = await adapter.send(place, { text: reason, onlyFor }, `${row.key}-notice`);
   } catch (cause) {
     return isRefusal(cause) ? { state: 'refused', error } : waiting(cause);
   }
@@ -66,11 +66,11 @@ export async function deliver(
   // One more try: an outage may have ended just before the notice, and a failed edit can be sent as a new message.
   const last = await attempt('last');
   if (!last) {
-    if (!onlyFor) await channel.remove(place, notice).catch(() => {});
+    if (!onlyFor) await adapter.remove(place, notice).catch(() => {});
     return undefined;
   }
   if (!file) {
-    await skipFailingPart(store, channel, row, notice);
+    await skipFailingPart(store, adapter, row, notice);
     // The buttons are dropped, so that nobody decides on text that they could not read in full.
     if (buttons?.length) finish(store, row);
   } else if (fallback || text.trim()) {

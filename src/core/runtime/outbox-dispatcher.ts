@@ -19,9 +19,9 @@ import { maySend, withhold } from './audience-check.ts';
 import { checkReaders } from './check-readers.ts';
 import type { CrashGuard } from './crash-guard.ts';
 import { deliver, PLAIN_AFTER_FAILURES, SEND_BACKOFF } from './deliver.ts';
-import { setMessageAside } from './quarantine.ts';
+import { quarantineMessage } from './quarantine.ts';
 import type { Services } from './services.ts';
-import { NEVER, type Outlook, Tasks } from './tasks.ts';
+import { NEVER, type PollResult, Tasks } from './tasks.ts';
 import { changeRow, finish } from './transmit.ts';
 
 const TELL_AFTER = 5 * MINUTE;
@@ -52,7 +52,7 @@ export class OutboxDispatcher {
     this.tasks = new Tasks(services.registry.clock, services.log, onEnd);
   }
 
-  attend(store: Store): Outlook {
+  poll(store: Store): PollResult {
     const now = store.clock.now();
     const waiting = undelivered(store).all();
     const places = new Set<string>();
@@ -60,8 +60,8 @@ export class OutboxDispatcher {
     // A chat takes only a few messages a minute, and a person's answer must not wait for a pile of results.
     for (const head of waiting.sort((a, b) => a.scheduled - b.scheduled || a.id - b.id)) {
       // A removal that keeps failing leaves the place's queue, so that it blocks nothing.
-      const aside = head.removal && head.failures >= PLAIN_AFTER_FAILURES;
-      const place = aside ? String(head.id) : `${head.channel} ${head.thread}`;
+      const isStuck = head.removal && head.failures >= PLAIN_AFTER_FAILURES;
+      const place = isStuck ? String(head.id) : `${head.channel} ${head.thread}`;
       const adapter = this.services.channels.get(platformOf(head.channel));
       if (!adapter || places.has(place)) continue;
       places.add(place);
@@ -72,11 +72,11 @@ export class OutboxDispatcher {
   }
 
   #guarded(store: Store, adapter: PlatformAdapter, { id, key }: Pick<OutboxRow, 'id' | 'key'>): Promise<void> {
-    const setAside = () => {
+    const quarantine = () => {
       const row = rowById(store, { id });
-      if (row) setMessageAside(this.services, store, row);
+      if (row) quarantineMessage(this.services, store, row);
     };
-    return this.guard.run(`${store.id}/send:${key}`, () => this.#deliver(store, adapter, id), setAside);
+    return this.guard.run(`${store.id}/send:${key}`, () => this.#deliver(store, adapter, id), quarantine);
   }
 
   async #deliver(store: Store, adapter: PlatformAdapter, id: number): Promise<void> {
@@ -88,8 +88,8 @@ export class OutboxDispatcher {
     if (!row) return;
     const client = store.id === INSTALL ? undefined : registry.reach(store.id);
     if (!maySend(registry, client, row)) return withhold(registry, store, client, row);
-    const words = deliveryMessages[(client?.settings ?? registry.settings.install).language];
-    const failed = unchecked ?? (await deliver(store, adapter, row, words));
+    const messages = deliveryMessages[(client?.settings ?? registry.settings.install).language];
+    const failed = unchecked ?? (await deliver(store, adapter, row, messages));
     if (!failed) return;
     const { state, error } = failed;
     const waited = store.clock.now() - row.changedAt;
@@ -112,7 +112,7 @@ export class OutboxDispatcher {
       } else if (row.post.onlyFor.person !== row.channel) {
         const key = `no-private-chat:${row.post.onlyFor.person}`;
         const place = { ...placeOf(row), forSender: true };
-        store.commit(() => firstTimeIn(store, key, HOUR) && enqueueMessage(store, place, words.noPrivateChat));
+        store.commit(() => firstTimeIn(store, key, HOUR) && enqueueMessage(store, place, messages.noPrivateChat));
       }
     }
     this.#tellOperators(store, row, error, 'undeliverable');
@@ -122,9 +122,9 @@ export class OutboxDispatcher {
     // The operators' own notices are in the install's outbox, and a failure there must not cause another.
     if (store.id === INSTALL || post?.onlyFor || channel === TERMINAL) return;
     const { install, settings } = this.services.registry;
-    const [words, why] = [deliveryMessages[settings.install.language], escapeMarkdown(messageOf(error))];
+    const [messages, why] = [deliveryMessages[settings.install.language], escapeMarkdown(messageOf(error))];
     const notice =
-      what === 'delayed' ? words.delayed(channel, TELL_AFTER / MINUTE, why) : words.undeliverable(channel, why);
+      what === 'delayed' ? messages.delayed(channel, TELL_AFTER / MINUTE, why) : messages.undeliverable(channel, why);
     const elsewhere = operatorPlaces(settings.install).filter((place) => place.channel !== channel);
     const places = elsewhere.length ? elsewhere : operatorPlaces({ ...settings.install, review_channel: undefined });
     const subject = what === 'delayed' ? platformOf(channel) : channel;

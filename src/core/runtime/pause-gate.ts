@@ -12,7 +12,7 @@ import { awaitingStep } from '../store/runs.ts';
 import { findSeen, firstTime } from '../store/state.ts';
 
 export class PauseGate {
-  readonly #brakes = new Map<string, AbortController>();
+  readonly #controllers = new Map<string, AbortController>();
   /** The stores whose work may be waiting for a resume. */
   readonly #held = new Set<string>();
 
@@ -29,15 +29,15 @@ export class PauseGate {
   }
 
   /** Runs the work with a signal that aborts on shutdown, or when the store is paused. */
-  async during<T>(id: string, closing: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const brake = this.#brakes.get(id) ?? new AbortController();
-    this.#brakes.set(id, brake);
+  async during<T>(id: string, stopSignal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const controller = this.#controllers.get(id) ?? new AbortController();
+    this.#controllers.set(id, controller);
     // `AbortSignal.any` would leak memory on these long-lived signals for each piece of work.
-    const [own, sources] = [new AbortController(), [closing, brake.signal]];
+    const [own, sources] = [new AbortController(), [stopSignal, controller.signal]];
     const abort = () => own.abort();
-    setMaxListeners(0, own.signal, brake.signal);
+    setMaxListeners(0, own.signal, controller.signal);
     for (const source of sources) source.addEventListener('abort', abort);
-    if (closing.aborted || this.on(id)) abort();
+    if (stopSignal.aborted || this.on(id)) abort();
     try {
       return await work(own.signal);
     } finally {
@@ -48,10 +48,10 @@ export class PauseGate {
   /**
    * Aborts paused work and wakes resumed stores. Call it right after each commit to steward.db, before other work runs.
    */
-  review(): void {
+  refresh(): void {
     const all = pauses(this.install);
-    for (const [id, brake] of all.size ? this.#brakes : []) {
-      if (pauseIn(all, id) && this.#brakes.delete(id)) brake.abort();
+    for (const [id, controller] of all.size ? this.#controllers : []) {
+      if (pauseIn(all, id) && this.#controllers.delete(id)) controller.abort();
     }
     for (const id of this.#held) if (!pauseIn(all, id) && this.#held.delete(id)) this.wake(id);
   }
@@ -64,10 +64,10 @@ export function tellPaused(client: Client, pause: Pause): void {
     if (findSeen(client, key)) continue;
     const [conversation, items] = [getConversation(client, id), turnItems(client, id)];
     if (conversation.brief || (items.length && items.every(({ item }) => item.kind === 'reset'))) continue;
-    const words = pauseMessages[client.settings.language];
+    const messages = pauseMessages[client.settings.language];
     const all = pauses(client.install).has(INSTALL);
     const resume = `${commandPrefix(client, conversation.channel)}resume${all ? ' all' : ''}`;
-    const text = conversation.clientFacing ? words.keptForGuest : words.kept(resume);
+    const text = conversation.clientFacing ? messages.keptForGuest : messages.kept(resume);
     client.commit(() => firstTime(client, key) && enqueueMessage(client, placeOf(conversation), text));
   }
 }

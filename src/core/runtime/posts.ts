@@ -18,15 +18,15 @@ function audienceOf(client: Client, channel: Address): Audience {
 }
 
 /** Records a delivered message under each part's id, so that a reply to any part can quote the whole. */
-export function notePost(store: Store, { key, open, channel, thread, post, sent, changedAt }: OutboxRow): void {
+export function recordPost(store: Store, { key, open, channel, thread, post, sent, changedAt }: OutboxRow): void {
   const stillStreaming = open && runOfKey(key) !== undefined;
   if (!isClient(store) || !post || post.onlyFor || stillStreaming || channel === TERMINAL) return;
   const text = post.file ? `[${post.file.name}] ${post.text}`.trim() : post.text;
   const answer = findAnswer(store, { channel, thread: thread ?? '', text, since: changedAt - MINUTE });
   // A notice written before an erasure may hold the erased words.
   if (!answer && changedAt <= lastErasureAt(store)) return;
-  const words = answer
+  const content = answer
     ? { history: answer.id, text: null, audience: answer.audience }
     : { history: null, text: redact(text), audience: audienceOf(store, channel) };
-  for (const { id } of sent) savePost(store, { channel, messageId: id, ...words, at: changedAt });
+  for (const { id } of sent) savePost(store, { channel, messageId: id, ...content, at: changedAt });
 }

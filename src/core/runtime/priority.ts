@@ -1,9 +1,9 @@
 // Decides which of a client's waiting conversations takes its next free slot.
-import type { Demand } from '../store/runs.ts';
+import type { WaitingConversation } from '../store/runs.ts';
 
 /** Highest first: a person's run under way, a person's new request, a schedule under way, a schedule's new firing. */
 const RANKS = 4;
-const rankOf = ({ scheduled, underWay }: Demand): number => (scheduled ? 2 : 0) + (underWay ? 0 : 1);
+const rankOf = ({ scheduled, underWay }: WaitingConversation): number => (scheduled ? 2 : 0) + (underWay ? 0 : 1);
 
 /** A rank that has been passed over this often goes next, to prevent starvation. */
 const MAX_PASSED_OVER = 8;
@@ -18,12 +18,12 @@ export class Priority {
   #starts = 0;
 
   /** Picks one of `ready`, which is in order of arrival, and counts it as started. */
-  pick(ready: Demand[]): Demand | undefined {
-    const lastStart = ({ conversation }: Demand) => this.#lastStart.get(conversation) ?? 0;
-    const heads = new Array<Demand | undefined>(RANKS).fill(undefined);
-    for (const demand of ready) {
-      const head = heads[rankOf(demand)];
-      if (!head || lastStart(demand) < lastStart(head)) heads[rankOf(demand)] = demand;
+  pick(ready: WaitingConversation[]): WaitingConversation | undefined {
+    const lastStart = ({ conversation }: WaitingConversation) => this.#lastStart.get(conversation) ?? 0;
+    const heads = new Array<WaitingConversation | undefined>(RANKS).fill(undefined);
+    for (const candidate of ready) {
+      const head = heads[rankOf(candidate)];
+      if (!head || lastStart(candidate) < lastStart(head)) heads[rankOf(candidate)] = candidate;
     }
     const overdue = heads.find((head, rank) => head && (this.#passedOver[rank] ?? 0) >= MAX_PASSED_OVER);
     const chosen = overdue ?? heads.find(Boolean);

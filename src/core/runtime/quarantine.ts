@@ -20,32 +20,36 @@ import { tellOperators } from './notify-operators.ts';
 import type { Services } from './services.ts';
 import { changeRow } from './transmit.ts';
 
-type Words = (typeof limitMessages)['en']['setAside'];
+type Messages = (typeof limitMessages)['en']['setAside'];
 
-const messagesOf = (client: Client): Words => limitMessages[client.settings.language].setAside;
+const messagesOf = (client: Client): Messages => limitMessages[client.settings.language].setAside;
 
 /** Tells the operators where the work was, without any of its text. */
-function report({ registry, log }: Services, store: Store, describe: (words: Words, lang: Language) => string): void {
+function report(
+  { registry, log }: Services,
+  store: Store,
+  describe: (messages: Messages, lang: Language) => string,
+): void {
   const { language } = registry.settings.install;
   log.error({ client: store.id, work: describe(limitMessages.en.setAside, 'en') }, 'work was set aside');
-  const words = limitMessages[language].setAside;
-  tellOperators(registry, words.notice(escapeMarkdown(store.id || 'Steward'), describe(words, language)));
+  const messages = limitMessages[language].setAside;
+  tellOperators(registry, messages.notice(escapeMarkdown(store.id || 'Steward'), describe(messages, language)));
 }
 
-export function setOrderAside(services: Services, client: Client, { id, item }: InboxRow<OrderItem>): void {
+export function quarantineCommand(services: Services, client: Client, { id, item }: InboxRow<OrderItem>): void {
   const { sender, place } = item.event;
   client.commit(() => {
     answer(client, item.event, messagesOf(client).toSender, item.kind === 'press' || item.scope.clientFacing);
     removeOrder(client, id);
   });
-  report(services, client, (words) =>
+  report(services, client, (messages) =>
     item.kind === 'press'
-      ? words.press(sender.id, place.channel)
-      : words.command(escapeMarkdown(item.event.name), sender.id, place.channel),
+      ? messages.press(sender.id, place.channel)
+      : messages.command(escapeMarkdown(item.event.name), sender.id, place.channel),
   );
 }
 
-export function setStepAside(services: Services, context: ConversationContext): void {
+export function quarantineStep(services: Services, context: ConversationContext): void {
   const { client, conversation } = context;
   client.commit(() => {
     const unread = turnItems(client, conversation.id);
@@ -53,31 +57,31 @@ export function setStepAside(services: Services, context: ConversationContext): 
       item.kind === 'message' ? [item.event.sender] : item.kind === 'event' ? item.requesters : [],
     );
     const run = senders.length ? runFor(context, senders, 'message') : openRun(client, conversation.id);
-    const words = messagesOf(client);
-    if (run) failRun(context, run, conversation.brief ? words.why : `${words.toSender} ${words.afresh}`);
+    const messages = messagesOf(client);
+    if (run) failRun(context, run, conversation.brief ? messages.why : `${messages.toSender} ${messages.afresh}`);
     else stopWork(context);
     for (const { id } of unread) removeFromInbox(client, id);
     // The cause may be in the transcript, and would then crash the next step too.
     if (!conversation.brief) addTurnItem(client, conversation.id, { kind: 'reset' });
   });
-  report(services, client, (words) => words.step(conversation.channel));
+  report(services, client, (messages) => messages.step(conversation.channel));
 }
 
 /** Most timers do upkeep that is still needed, so they are tried again tomorrow. */
-export function setTimerAside(services: Services, store: Store, timer: Timer, job: Job | undefined): void {
+export function quarantineTimer(services: Services, store: Store, timer: Timer, job: Job | undefined): void {
   const [{ kind, subject }, quarantine] = [partsOf(timer), job?.quarantine];
   const client = quarantine && services.registry.client(store.id);
   store.commit(() => {
     finishTimer(store, timer, client ? undefined : store.clock.now() + DAY);
     if (client) quarantine.giveUp(client, subject);
   });
-  report(services, store, (words, language) => (client ? quarantine.what(language) : words.timer(kind)));
+  report(services, store, (messages, language) => (client ? quarantine.what(language) : messages.timer(kind)));
 }
 
 /** A short notice takes the message's place. */
-export function setMessageAside(services: Services, store: Store, row: OutboxRow): void {
+export function quarantineMessage(services: Services, store: Store, row: OutboxRow): void {
   const { language } = services.registry.client(store.id)?.settings ?? services.registry.settings.install;
   const post = row.post && { text: deliveryMessages[language].messageNotSent, onlyFor: row.post.onlyFor };
   changeRow(store, row.id, { post });
-  report(services, store, (words) => words.message(row.channel));
+  report(services, store, (messages) => messages.message(row.channel));
 }

@@ -23,10 +23,10 @@ export function queueWatch({ registry, queue }: Pick<Services, 'registry' | 'que
     const { ok, detail = '' } = queue.health();
     if (ok !== seen.ok) seen = { ok, since: clock.now() };
     if (ok !== toldDown || Math.abs(clock.now() - seen.since) < (ok ? BACK_FOR : DOWN_FOR)) return;
-    const words = faultMessages[registry.settings.install.language];
+    const messages = faultMessages[registry.settings.install.language];
     install.commit(() => {
       setState(install, TOLD, ok ? undefined : 'told');
-      tellOperators(registry, ok ? words.queueBack : words.queueDown(escapeMarkdown(detail)));
+      tellOperators(registry, ok ? messages.queueBack : messages.queueDown(escapeMarkdown(detail)));
     });
     toldDown = !ok;
   };

@@ -17,10 +17,10 @@ export function stopGrace({ STEWARD_STOP_SECONDS: written = '5' }: Environment):
 export class ShutdownGuard {
   /** Tool calls that are running. */
   inFlight = 0;
-  #parked = false;
+  #frozen = false;
   readonly #toolboxes = new WeakMap<Toolbox, Toolbox>();
 
-  kits(contextFor: Services['contextFor']): Services['contextFor'] {
+  wrapContexts(contextFor: Services['contextFor']): Services['contextFor'] {
     return (client) => {
       const context = contextFor(client);
       const toolbox =
@@ -30,8 +30,8 @@ export class ShutdownGuard {
     };
   }
 
-  park(): void {
-    this.#parked = true;
+  freeze(): void {
+    this.#frozen = true;
   }
 
   async #hold<T>(run: () => Promise<T>): Promise<T> {
@@ -40,7 +40,7 @@ export class ShutdownGuard {
       return await run();
     } finally {
       this.inFlight--;
-      if (this.#parked) await new Promise(() => {});
+      if (this.#frozen) await new Promise(() => {});
     }
   }
 }

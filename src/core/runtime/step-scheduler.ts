@@ -5,7 +5,7 @@ import type { Client } from '../clients/client.ts';
 import type { Job } from '../queue/queue.ts';
 import { getConversation } from '../store/conversations.ts';
 import { faultOf } from '../store/faults.ts';
-import { awaitingStep, type Demand } from '../store/runs.ts';
+import { awaitingStep, type WaitingConversation } from '../store/runs.ts';
 import { SECOND, sleep } from '../util/clock.ts';
 import { platformOf } from '../util/ids.ts';
 import { stopIfPlaceChanged } from './audience-check.ts';
@@ -13,9 +13,9 @@ import { checkReaders } from './check-readers.ts';
 import type { CrashGuard } from './crash-guard.ts';
 import { type PauseGate, tellPaused } from './pause-gate.ts';
 import { Priority, scheduleSlots } from './priority.ts';
-import { setStepAside } from './quarantine.ts';
+import { quarantineStep } from './quarantine.ts';
 import type { Services } from './services.ts';
-import { NEVER, type Outlook } from './tasks.ts';
+import { NEVER, type PollResult } from './tasks.ts';
 
 export const CONCURRENT_STEPS = 512;
 /** The queue is first in, first out, so a person's job finds at most this many of all clients' schedules ahead of it. */
@@ -26,7 +26,7 @@ const RETRY_ADD_AFTER = 500;
 const PAUSE_AFTER_FAULT = 10 * SECOND;
 /** While other clients are active, a client with a backlog starts a step at most this often. */
 const BACKLOG_PACE = 50;
-const AT_WORK_FOR = 5 * SECOND;
+const ACTIVE_FOR = 5 * SECOND;
 
 type Queued = { scheduled: boolean; requeueAt: number };
 type Slot = Queued | { scheduled: boolean; listeners: (() => void)[] };
@@ -51,13 +51,13 @@ export class StepScheduler {
     private readonly wake: (client: string) => void,
   ) {}
 
-  attend(client: Client): Outlook {
+  poll(client: Client): PollResult {
     const now = client.clock.now();
     const slots = this.#slots.get(client.id) ?? new Map<string, Slot>();
     this.#slots.set(client.id, slots);
     const pause = this.pauseGate.on(client.id);
     if (pause) tellPaused(client, pause);
-    const waiting = pause ? new Map<string, Demand>() : awaitingStep(client);
+    const waiting = pause ? new Map<string, WaitingConversation>() : awaitingStep(client);
     for (const [conversation, slot] of slots) {
       if ('listeners' in slot) for (const listener of slot.listeners) listener();
       else if (slot.requeueAt <= now || !waiting.has(conversation)) {
@@ -73,13 +73,13 @@ export class StepScheduler {
   }
 
   /** Returns when to try again, or NEVER if the end of a step will wake the client anyway. */
-  #fillSlots(client: Client, slots: Map<string, Slot>, waiting: Map<string, Demand>, now: number): number {
+  #fillSlots(client: Client, slots: Map<string, Slot>, waiting: Map<string, WaitingConversation>, now: number): number {
     const priority = this.#priorities.get(client.id) ?? new Priority();
     this.#priorities.set(client.id, priority);
     priority.keepOnly(waiting);
     const room = client.settings.limits.parallel_conversations;
     const paced =
-      waiting.size > room && this.#latest.some((one) => one.client !== client.id && now - one.at < AT_WORK_FOR);
+      waiting.size > room && this.#latest.some((one) => one.client !== client.id && now - one.at < ACTIVE_FOR);
     while (slots.size < room && !this.closing.aborted) {
       const ready = [...waiting.values()].filter(({ conversation, from }) => from <= now && !slots.has(conversation));
       const since = now - (this.#startedAt.get(client.id) ?? 0);
@@ -115,7 +115,12 @@ export class StepScheduler {
     return [...(this.#slots.get(client)?.values() ?? [])].some((slot) => 'listeners' in slot);
   }
 
-  #enqueue(client: Client, { conversation, scheduled }: Demand, slots: Map<string, Slot>, now: number): void {
+  #enqueue(
+    client: Client,
+    { conversation, scheduled }: WaitingConversation,
+    slots: Map<string, Slot>,
+    now: number,
+  ): void {
     this.#startedAt.set(client.id, now);
     const other = this.#latest.find((one) => one.client !== client.id);
     this.#latest = [{ client: client.id, at: now }, ...(other ? [other] : [])];
@@ -150,8 +155,8 @@ export class StepScheduler {
       const take = async (halt: AbortSignal) => {
         if (halt.aborted) return;
         const context = { ...contextFor(client), conversation, channel, channels, closing: halt, onChange };
-        const setAside = () => setStepAside(this.services, context);
-        await this.guard.run(`${client.id}/step:${conversation.id}`, () => step(context), setAside);
+        const quarantine = () => quarantineStep(this.services, context);
+        await this.guard.run(`${client.id}/step:${conversation.id}`, () => step(context), quarantine);
       };
       await this.pauseGate.during(client.id, closing, take).catch((error: unknown) => {
         // A storage fault is not the run's fault, and must not use up its attempts.

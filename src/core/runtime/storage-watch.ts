@@ -4,7 +4,7 @@ import { operatorPlaces } from '../clients/roles.ts';
 import { faultMessages } from '../messages/faults.ts';
 import { emptyLog, INSTALL, type Store } from '../store/database.ts';
 import { hasRoom } from '../store/faults.ts';
-import { noteDamage } from '../store/restored.ts';
+import { recordDamage } from '../store/restored.ts';
 import { firstTimeIn } from '../store/state.ts';
 import { DAY, HOUR, timeLeft } from '../util/clock.ts';
 import { newId, platformOf } from '../util/ids.ts';
@@ -23,7 +23,7 @@ function shrinkLog(store: Store | undefined): void {
 /** Returns a task to run every few seconds. */
 export function storageWatch({ registry, channels, log }: Pick<Services, 'registry' | 'channels' | 'log'>) {
   const { install, faults, clock } = registry;
-  const words = () => faultMessages[registry.settings.install.language];
+  const messages = () => faultMessages[registry.settings.install.language];
   let warnedAt = Number.NEGATIVE_INFINITY;
   let owesAllClear = false;
 
@@ -35,7 +35,7 @@ export function storageWatch({ registry, channels, log }: Pick<Services, 'regist
     for (const place of operatorPlaces(registry.settings.install)) {
       channels
         .get(platformOf(place.channel))
-        ?.send(place, { text: words().full }, newId())
+        ?.send(place, { text: messages().full }, newId())
         .catch((err: unknown) => log.warn({ err }, 'an operator was not told of the full disk'));
     }
   }
@@ -51,7 +51,7 @@ export function storageWatch({ registry, channels, log }: Pick<Services, 'regist
       registry.onCommit(id);
     }
     if (owesAllClear) {
-      tellOperators(registry, words().roomAgain);
+      tellOperators(registry, messages().roomAgain);
       log.info('the disk has room again');
       [warnedAt, owesAllClear] = [Number.NEGATIVE_INFINITY, false];
     }
@@ -59,13 +59,13 @@ export function storageWatch({ registry, channels, log }: Pick<Services, 'regist
       if (fault.toldAt !== undefined && timeLeft(clock, fault.toldAt + DAY, DAY)) continue;
       if (registry.client(id)) {
         log.error({ client: id }, `a database is damaged; run: steward restore FILE --client ${id}`);
-        noteDamage(install, id);
+        recordDamage(install, id);
         install.commit(
-          () => firstTimeIn(install, `damaged:${id}`, HOUR) && tellOperators(registry, words().damaged(id)),
+          () => firstTimeIn(install, `damaged:${id}`, HOUR) && tellOperators(registry, messages().damaged(id)),
         );
         fault.toldAt = clock.now();
       } else {
-        if (registry.discardStandIn(id, fault.folder)) log.warn({ client: id }, 'a damaged stand-in was replaced');
+        if (registry.discardRemoteCache(id, fault.folder)) log.warn({ client: id }, 'a damaged stand-in was replaced');
         faults.delete(id);
       }
     }

@@ -4,7 +4,7 @@ import type { Log } from '../util/log.ts';
 export const NEVER = Number.POSITIVE_INFINITY;
 
 /** Whether a database has waiting rows, and when to poll it again if nothing is committed meanwhile. */
-export interface Outlook {
+export interface PollResult {
   busy: boolean;
   next: number;
 }
@@ -15,7 +15,7 @@ const PAUSE_AFTER_FAULT = 5 * SECOND;
 /** Background work in flight, at most one task for each store and key. */
 export class Tasks {
   readonly #running = new Map<string, Promise<void>>();
-  readonly #closing = new AbortController();
+  readonly #shutdown = new AbortController();
 
   constructor(
     private readonly clock: Clock,
@@ -30,11 +30,11 @@ export class Tasks {
   /** Starts the work synchronously, unless a task with that key is running. */
   start(store: string, key: string, work: () => Promise<void>): void {
     const id = `${store}/${key}`;
-    if (this.#running.has(id) || this.#closing.signal.aborted) return;
+    if (this.#running.has(id) || this.#shutdown.signal.aborted) return;
     const task = work()
       .catch((error: unknown) => {
         this.log.error({ err: error, client: store }, 'background work failed, and will be tried again');
-        return sleep(this.clock, PAUSE_AFTER_FAULT, this.#closing.signal);
+        return sleep(this.clock, PAUSE_AFTER_FAULT, this.#shutdown.signal);
       })
       .finally(() => {
         this.#running.delete(id);
@@ -56,6 +56,6 @@ export class Tasks {
   }
 
   close(): void {
-    this.#closing.abort();
+    this.#shutdown.abort();
   }
 }

@@ -6,29 +6,29 @@ import { type PlatformAdapter, SendError } from '../chat/platform.ts';
 import { type OutboxMessage, outbox, type SentPart } from '../store/common-schema.ts';
 import { type Store, transact } from '../store/database.ts';
 import { type OutboxRow, placeOf } from '../store/outbox.ts';
-import { noteAnswer } from '../store/posts.ts';
+import { recordAnswer } from '../store/posts.ts';
 import { given, prepared, updater } from '../store/prepared.ts';
-import { resultInDoubtSince } from '../store/restored.ts';
+import { resultUnconfirmedSince } from '../store/restored.ts';
 import { runOfKey } from '../store/runs.ts';
 import { sha256, TERMINAL } from '../util/ids.ts';
-import { notePost } from './posts.ts';
+import { recordPost } from './posts.ts';
 
 export const changeRow = updater(outbox, outbox.id);
 
 const unchanged = and(eq(outbox.id, given('id')), eq(outbox.version, given('version')));
-const rest = prepared((db) => db.update(outbox).set({ dueAt: null, failures: 0 }).where(unchanged));
-const forget = prepared((db) => db.delete(outbox).where(unchanged));
+const markDelivered = prepared((db) => db.update(outbox).set({ dueAt: null, failures: 0 }).where(unchanged));
+const deleteRow = prepared((db) => db.delete(outbox).where(unchanged));
 
 /** A row that changed meanwhile stays due. */
 export function finish(store: Store, { id, version, open }: OutboxRow): void {
-  (open ? rest : forget)(store).run({ id, version });
+  (open ? markDelivered : deleteRow)(store).run({ id, version });
 }
 
 /** Buttons and the status line go under the last part. */
-async function partsOf(channel: PlatformAdapter, post: OutboxMessage | null): Promise<Outgoing[]> {
+async function partsOf(adapter: PlatformAdapter, post: OutboxMessage | null): Promise<Outgoing[]> {
   if (!post) return [];
   const { fallback: _, ...message } = post;
-  const texts = message.file ? [] : await channel.split(message.text);
+  const texts = message.file ? [] : await adapter.split(message.text);
   const earlier = texts.slice(0, -1).map((text) => ({ text, onlyFor: message.onlyFor }));
   return [...earlier, { ...message, text: texts.at(-1) ?? message.text }];
 }
@@ -41,11 +41,11 @@ export const failureOf = (error: unknown) => (error instanceof SendError ? error
 /** Records the notice in place of the first undelivered part, so that the later parts can be sent. */
 export async function skipFailingPart(
   store: Store,
-  channel: PlatformAdapter,
+  adapter: PlatformAdapter,
   row: OutboxRow,
   notice: string,
 ): Promise<void> {
-  const digests = (await partsOf(channel, row.post)).map(digestOf);
+  const digests = (await partsOf(adapter, row.post)).map(digestOf);
   const index = digests.findIndex((digest, at) => row.sent[at]?.digest !== digest);
   const sent = index < 0 ? row.sent : row.sent.toSpliced(index, 1, { id: notice, digest: digests[index] ?? '' });
   changeRow(store, row.id, { sent, sendingSince: null, failures: 0 });
@@ -56,13 +56,13 @@ export type Form = 'usual' | 'plain' | 'last';
 
 export async function transmit(
   store: Store,
-  channel: PlatformAdapter,
+  adapter: PlatformAdapter,
   row: OutboxRow,
   repeatLabel: string,
   form: Form,
 ): Promise<void> {
   const place = placeOf(row);
-  const parts = await partsOf(channel, row.post);
+  const parts = await partsOf(adapter, row.post);
   const keyOf = (index: number) => `${row.key}-${index}`;
   const labelled = (part: Outgoing, repeat?: boolean): Outgoing => ({
     ...part,
@@ -71,7 +71,7 @@ export async function transmit(
   });
   let finished = false;
   const complete = (sent: SentPart[]) => {
-    notePost(store, { ...row, sent });
+    recordPost(store, { ...row, sent });
     finish(store, row);
   };
   const save = (sent: SentPart[], sendingSince: number | null = null, last = false) => {
@@ -79,7 +79,7 @@ export async function transmit(
     transact(store.db, () => {
       changeRow(store, row.id, { sent, sendingSince });
       // A reaction carries only the message's id, from which its run must be found.
-      if (run && added && row.channel !== TERMINAL) noteAnswer(store, row.channel, added.id, run);
+      if (run && added && row.channel !== TERMINAL) recordAnswer(store, row.channel, added.id, run);
       if (last) complete(sent);
     });
     finished = last;
@@ -87,11 +87,11 @@ export async function transmit(
   };
 
   /** Looks for the message of an interrupted send. Returns false if there is no way to tell whether it arrived. */
-  async function settleDoubt(since: number): Promise<boolean> {
-    if (!channel.find || row.post?.onlyFor || row.post?.file) return false;
+  async function findInterruptedSend(since: number): Promise<boolean> {
+    if (!adapter.find || row.post?.onlyFor || row.post?.file) return false;
     let id: string | undefined;
     try {
-      id = await channel.find(place, keyOf(row.sent.length), since);
+      id = await adapter.find(place, keyOf(row.sent.length), since);
     } catch (error) {
       const passing = error instanceof SendError && (error.failure === 'later' || error.failure === 'unknown');
       if (passing && form !== 'last') throw error;
@@ -102,20 +102,20 @@ export async function transmit(
   }
 
   async function send(part: Outgoing, repeat: boolean): Promise<void> {
-    const doubtSince = row.sendingSince;
-    save(row.sent, doubtSince ?? store.clock.now());
+    const unconfirmedSince = row.sendingSince;
+    save(row.sent, unconfirmedSince ?? store.clock.now());
     try {
-      const id = await channel.send(place, labelled(part, repeat), keyOf(row.sent.length));
+      const id = await adapter.send(place, labelled(part, repeat), keyOf(row.sent.length));
       save([...row.sent, { id, digest: digestOf(part), repeat }], null, row.sent.length === parts.length - 1);
     } catch (error) {
-      if (failureOf(error) !== 'unknown') save(row.sent, doubtSince);
+      if (failureOf(error) !== 'unknown') save(row.sent, unconfirmedSince);
       throw error;
     }
   }
 
   async function edit(index: number, before: SentPart, part: Outgoing): Promise<void> {
     try {
-      await channel.edit(place, before.id, labelled(part, before.repeat), keyOf(index));
+      await adapter.edit(place, before.id, labelled(part, before.repeat), keyOf(index));
       save(row.sent.with(index, { ...before, digest: digestOf(part) }), row.sendingSince);
     } catch (error) {
       if (failureOf(error) !== 'gone' && form !== 'last') throw error;
@@ -127,18 +127,19 @@ export async function transmit(
 
   async function removeFrom(index: number): Promise<void> {
     for (const { id } of row.sent.slice(index).reverse()) {
-      await channel.remove(place, id).catch((error: unknown) => {
+      await adapter.remove(place, id).catch((error: unknown) => {
         if (form !== 'last') throw error;
       });
       save(row.sent.slice(0, -1));
     }
   }
 
-  if (row.sent.length === 0) row.sendingSince ??= resultInDoubtSince(store, row.key) ?? null;
-  const doubtful = row.sendingSince !== null && !(await settleDoubt(row.sendingSince)) ? row.sent.length : -1;
+  if (row.sent.length === 0) row.sendingSince ??= resultUnconfirmedSince(store, row.key) ?? null;
+  const possibleRepeat =
+    row.sendingSince !== null && !(await findInterruptedSend(row.sendingSince)) ? row.sent.length : -1;
   for (const [index, part] of parts.entries()) {
     const before = row.sent[index];
-    if (!before) await send(part, index === doubtful);
+    if (!before) await send(part, index === possibleRepeat);
     else if (before.digest !== digestOf(part)) await edit(index, before, part);
   }
   await removeFrom(parts.length);

@@ -4,7 +4,7 @@
 import { setMaxListeners } from 'node:events';
 import PQueue from 'p-queue';
 import { dispatchCommand } from '../commands/dispatch.ts';
-import { orders } from '../store/conversations.ts';
+import { queuedCommands } from '../store/conversations.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { pruneSeen } from '../store/state.ts';
 import { dueTimers, finishTimer, isStillSet, nextTimerAfter, partsOf, type Timer } from '../store/timers.ts';
@@ -18,7 +18,7 @@ import type { FeatureHost, Job } from './job.ts';
 import { runQueued } from './jobs.ts';
 import { OutboxDispatcher } from './outbox-dispatcher.ts';
 import { PauseGate } from './pause-gate.ts';
-import { setOrderAside, setTimerAside } from './quarantine.ts';
+import { quarantineCommand, quarantineTimer } from './quarantine.ts';
 import type { Services } from './services.ts';
 import { ShutdownGuard, stopGrace } from './shutdown-guard.ts';
 import { CONCURRENT_STEPS, StepScheduler } from './step-scheduler.ts';
@@ -26,7 +26,7 @@ import { Tasks } from './tasks.ts';
 import { Throttle } from './throttle.ts';
 
 /** A client with nothing to do for this long has its database closed. */
-const REST_AFTER = MINUTE;
+const CLOSE_IDLE_AFTER = MINUTE;
 const RETRY_AFTER_FAULT = 5 * SECOND;
 const RESTORE_PACE = 20;
 const LOW_PRIORITY_AT_ONCE = 3;
@@ -41,13 +41,13 @@ export class Worker {
   readonly #tasks: Tasks;
   readonly #guard: CrashGuard;
   readonly #pauseGate: PauseGate;
-  readonly #noticed = new Set<string>();
+  readonly #woken = new Set<string>();
   /** When each client whose database is open last had work. */
   readonly #workedAt = new Map<string, number>();
   readonly #faulty = new Set<string>();
   readonly #jobs: Map<string, Job>;
   readonly #lowPriority = new PQueue({ concurrency: LOW_PRIORITY_AT_ONCE });
-  readonly #closing = new AbortController();
+  readonly #shutdown = new AbortController();
   readonly #shutdownGuard = new ShutdownGuard();
   readonly #throttle = new Throttle();
   readonly #grace: number;
@@ -55,7 +55,7 @@ export class Worker {
 
   constructor(private readonly services: Services) {
     const { registry, channels, log } = services;
-    const notice = (id: string) => this.#notice(id);
+    const wake = (id: string) => this.#wake(id);
     this.#grace = stopGrace(registry.env);
     this.#jobs = new Map(registry.features.collect('jobs').map((job) => [job.kind, job]));
     this.host = {
@@ -64,30 +64,27 @@ export class Worker {
       log,
       contextFor: services.contextFor,
       checkReaders: async (channel) => checkReaders(services, channel),
-      closing: this.#closing.signal,
+      closing: this.#shutdown.signal,
     };
-    this.#alarms = new Alarms(registry.clock, (id) => this.#throttle.run(id, () => this.#attend(id)));
+    this.#alarms = new Alarms(registry.clock, (id) => this.#throttle.run(id, () => this.#poll(id)));
     this.#guard = new CrashGuard(registry.home, log);
-    this.#outbox = new OutboxDispatcher(services, this.#guard, notice);
-    this.#pauseGate = new PauseGate(registry.install, notice);
-    const guarded = { ...services, contextFor: this.#shutdownGuard.kits(services.contextFor) };
-    this.#steps = new StepScheduler(guarded, this.closing, this.#pauseGate, this.#guard, notice);
-    setMaxListeners(0, this.#closing.signal);
-    this.#tasks = new Tasks(registry.clock, log, notice);
+    this.#outbox = new OutboxDispatcher(services, this.#guard, wake);
+    this.#pauseGate = new PauseGate(registry.install, wake);
+    const guarded = { ...services, contextFor: this.#shutdownGuard.wrapContexts(services.contextFor) };
+    this.#steps = new StepScheduler(guarded, this.closing, this.#pauseGate, this.#guard, wake);
+    setMaxListeners(0, this.#shutdown.signal);
+    this.#tasks = new Tasks(registry.clock, log, wake);
   }
 
   start(): void {
     const { registry, queue } = this.services;
     this.#guard.open();
     registry.onCommit = (id) => {
-      if (id === INSTALL) this.#pauseGate.review();
-      this.#notice(id);
+      if (id === INSTALL) this.#pauseGate.refresh();
+      this.#wake(id);
     };
-    queue.work(
-      async (job) => (job.conversation ? this.#steps.handle(job) : this.#notice(job.client)),
-      CONCURRENT_STEPS,
-    );
-    this.#notice(INSTALL);
+    queue.work(async (job) => (job.conversation ? this.#steps.handle(job) : this.#wake(job.client)), CONCURRENT_STEPS);
+    this.#wake(INSTALL);
     // A queue with schedulers is told of every client's schedules, a few clients at a time.
     for (const [index, [id, at]] of registry.due.entries().entries()) {
       this.#alarms.set(id, queue.keep ? Math.min(at, registry.clock.now() + index * RESTORE_PACE) : at);
@@ -106,13 +103,13 @@ export class Worker {
 
   /** Aborts when a shutdown begins. */
   get closing(): AbortSignal {
-    return this.#closing.signal;
+    return this.#shutdown.signal;
   }
 
   /** Aborts model calls, and gives tools and sends a grace period. The next start resumes what is left. */
   async stop(): Promise<void> {
     const { registry, queue, log } = this.services;
-    this.#closing.abort();
+    this.#shutdown.abort();
     log.info({ tools: this.#shutdownGuard.inFlight, seconds: this.#grace / SECOND }, 'stopping');
     // In this order, since each can leave a message to send.
     const finished = queue
@@ -122,7 +119,7 @@ export class Worker {
       .then(() => this.#outbox.tasks.idle())
       .then(() => true);
     const inTime = await waitAtMost(registry.clock, this.#grace, finished);
-    this.#shutdownGuard.park();
+    this.#shutdownGuard.freeze();
     if (!inTime) {
       const left = { tools: this.#shutdownGuard.inFlight, sends: this.#outbox.tasks.size, chores: this.#tasks.size };
       log.warn(left, 'unfinished work is parked for the next start');
@@ -134,17 +131,17 @@ export class Worker {
   }
 
   /** Polls the store in the next turn of the event loop, so that a burst of commits causes one poll. */
-  #notice(id: string): void {
-    if (this.#noticed.has(id)) return;
-    this.#noticed.add(id);
+  #wake(id: string): void {
+    if (this.#woken.has(id)) return;
+    this.#woken.add(id);
     if (id !== INSTALL) this.#workedAt.set(id, this.services.registry.clock.now());
     setImmediate(() => {
-      this.#noticed.delete(id);
-      this.#attend(id);
+      this.#woken.delete(id);
+      this.#poll(id);
     });
   }
 
-  #attend(id: string): void {
+  #poll(id: string): void {
     if (this.#stopped) return;
     const { registry, log } = this.services;
     // Work whose result cannot be stored would be paid for, or sent, again and again.
@@ -153,7 +150,7 @@ export class Worker {
       return;
     }
     try {
-      this.#alarms.set(id, id === INSTALL ? this.#attendInstall() : this.#attendClient(id));
+      this.#alarms.set(id, id === INSTALL ? this.#pollInstall() : this.#pollClient(id));
       this.#faulty.delete(id);
     } catch (error) {
       if (!this.#faulty.has(id)) log.error({ err: error, client: id }, 'a database cannot be read');
@@ -162,17 +159,17 @@ export class Worker {
     }
   }
 
-  #attendInstall(): number {
+  #pollInstall(): number {
     const { install, clock } = this.services.registry;
     const now = clock.now();
     this.#fireAll(install, this.#dueTimers(install, now), (job, subject, signal) =>
       job.runForInstall?.(subject, signal, this.host),
     );
-    return Math.min(this.#outbox.attend(install).next, nextTimerAfter(install, now));
+    return Math.min(this.#outbox.poll(install).next, nextTimerAfter(install, now));
   }
 
   /** Returns when to poll again. */
-  #attendClient(id: string): number {
+  #pollClient(id: string): number {
     const { registry, queue, contextFor } = this.services;
     const now = registry.clock.now();
     const client = registry.reach(id);
@@ -188,7 +185,7 @@ export class Worker {
     if (former !== undefined && this.busyWith(former)) return now + SECOND;
     registry.formerIds.delete(id);
 
-    const [timers, commands] = [this.#dueTimers(client, now), orders(client)];
+    const [timers, commands] = [this.#dueTimers(client, now), queuedCommands(client)];
     const context = contextFor(client);
     context.search.notice(client);
     registry.features.emit('clientChecked', client);
@@ -196,15 +193,17 @@ export class Worker {
     queue.keep?.(id, repeatRules());
     this.#fireAll(client, timers, (job, subject, signal) => job.run(context, subject, signal, this.host));
     for (const row of commands) {
-      const [key, setAside] = [`order:${row.id}`, () => setOrderAside(this.services, client, row)];
-      this.#tasks.start(id, key, () => this.#guard.run(`${id}/${key}`, () => dispatchCommand(context, row), setAside));
+      const [key, quarantine] = [`order:${row.id}`, () => quarantineCommand(this.services, client, row)];
+      this.#tasks.start(id, key, () =>
+        this.#guard.run(`${id}/${key}`, () => dispatchCommand(context, row), quarantine),
+      );
     }
-    const outlooks = [this.#outbox.attend(client), this.#steps.attend(client)];
+    const results = [this.#outbox.poll(client), this.#steps.poll(client)];
     const nextTimer = nextTimerAfter(client, now);
 
-    if (timers.length || commands.length || outlooks.some(({ busy }) => busy)) this.#workedAt.set(id, now);
-    const restAt = (this.#workedAt.get(id) ?? 0) + REST_AFTER;
-    if (restAt > now) return Math.min(restAt, nextTimer, ...outlooks.map(({ next }) => next));
+    if (timers.length || commands.length || results.some(({ busy }) => busy)) this.#workedAt.set(id, now);
+    const closeAt = (this.#workedAt.get(id) ?? 0) + CLOSE_IDLE_AFTER;
+    if (closeAt > now) return Math.min(closeAt, nextTimer, ...results.map(({ next }) => next));
     pruneSeen(client);
     // Paused work must be found again after a restart. So must the timers of a moving client, in case the move fails:
     // they are not in this database, which is the gateway's placeholder.
@@ -227,11 +226,11 @@ export class Worker {
     const { closing } = this;
     if (closing.aborted) return;
     for (const timer of timers) {
-      const setAside = () => setTimerAside(this.services, store, timer, this.#jobs.get(partsOf(timer).kind));
+      const quarantine = () => quarantineTimer(this.services, store, timer, this.#jobs.get(partsOf(timer).kind));
       const fire = async (signal: AbortSignal) => {
         // The timer may have been changed while this waited in the throttle.
         if (signal.aborted || !isStillSet(store, timer)) return;
-        await this.#guard.run(`${store.id}/${timer.key}`, () => this.#fire(store, timer, handle, signal), setAside);
+        await this.#guard.run(`${store.id}/${timer.key}`, () => this.#fire(store, timer, handle, signal), quarantine);
       };
       const begin = async () =>
         this.#heldByPause(timer) ? this.#pauseGate.during(store.id, closing, fire) : fire(closing);

@@ -81,7 +81,7 @@ export function addTurnItem(store: Store, conversation: string, item: TurnItem):
   addToInbox(store, { conversation, item, at: store.clock.now() });
 }
 
-export function addOrder(store: Store, item: OrderItem): void {
+export function queueCommand(store: Store, item: OrderItem): void {
   addToInbox(store, { item, at: store.clock.now() });
 }
 
@@ -96,7 +96,7 @@ const inboxOf = prepared((db) =>
 export const turnItems = (store: Store, conversation: string) =>
   inboxOf(store).all({ conversation }) as InboxRow<TurnItem>[];
 
-export const orders = (store: Store) => inboxOf(store).all({ conversation: null }) as InboxRow<OrderItem>[];
+export const queuedCommands = (store: Store) => inboxOf(store).all({ conversation: null }) as InboxRow<OrderItem>[];
 
 export const removeFromInbox = deleter(inbox.id);
 

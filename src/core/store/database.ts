@@ -68,7 +68,7 @@ export class SqliteStore implements Store {
       refuseDamaged(file);
       const migrations = packagePath(`migrations/${this.id === INSTALL ? 'install' : 'client'}`);
       const isNew = !fs.existsSync(file);
-      const db = openDatabase(file, migrations, (error) => this.#met(db, error));
+      const db = openDatabase(file, migrations, (error) => this.#onError(db, error));
       if (isNew)
         db.insert(state)
           .values({ key: CREATED_AT, value: String(this.clock.now()) })
@@ -89,7 +89,7 @@ export class SqliteStore implements Store {
    * Handles a statement's error. A damaged client database is closed, since a restore would lose anything written to
    * it.
    */
-  #met(db: Db, error: unknown): void {
+  #onError(db: Db, error: unknown): void {
     const kind = faultOf(error);
     if (!kind || db !== this.#db || (kind === 'damaged' && this.id === INSTALL)) return;
     this.#options.onFault?.(kind);

@@ -4,14 +4,14 @@ import { type Clock, DAY, HOUR, MINUTE } from '../util/clock.ts';
 import type { Store } from './database.ts';
 import { getState, setState } from './state.ts';
 
-export const DOUBT_LASTS = 3 * DAY;
-const DOUBTFUL_LEAP = 180 * DAY;
-const SMALLEST_LEAP = HOUR;
-const SMALLEST_SETBACK = MINUTE;
+export const DISTRUST_FOR = 3 * DAY;
+const SUSPICIOUS_JUMP = 180 * DAY;
+const MIN_JUMP = HOUR;
+const MIN_ROLLBACK = MINUTE;
 const SAVE_EVERY = 10 * MINUTE;
 const KEY = 'clock';
 
-export interface Leap {
+export interface ForwardJump {
   from: number;
   to: number;
 }
@@ -20,24 +20,25 @@ export interface Setback {
   /** What the clock read before it went back. */
   from: number;
   /** The forward jump that this reversed, if any. Only then is the later time known to have been the wrong one. */
-  undoes?: Leap;
+  undoes?: ForwardJump;
 }
 
+/** Stored as JSON, so the keys must not change. */
 interface Readings {
   latest?: number;
-  leap?: Leap;
+  leap?: ForwardJump;
   /** Set until the stored times have been repaired. */
   setback?: Setback;
 }
 
-const lengthOf = ({ from, to }: Leap): number => to - from;
+const lengthOf = ({ from, to }: ForwardJump): number => to - from;
 
 /** Whether the clock is back near where the jump began, or went back by the jump's length. */
-function isReturn(leap: Leap, from: number, now: number): boolean {
+function isReturn(leap: ForwardJump, from: number, now: number): boolean {
   const length = lengthOf(leap);
   // A reading from before a restart can be one save interval old, both at the jump and at the return.
   if (Math.abs(from - now - length) < 2 * SAVE_EVERY) return true;
-  return now > leap.from - SMALLEST_LEAP && now < leap.from + length / 2;
+  return now > leap.from - MIN_JUMP && now < leap.from + length / 2;
 }
 
 export class GuardedClock implements Clock {
@@ -56,8 +57,8 @@ export class GuardedClock implements Clock {
   now(): number {
     const now = this.machine.now();
     const { latest = now } = this.#readings;
-    if (now - latest > SMALLEST_LEAP) this.#leapt({ from: latest, to: now });
-    else if (latest - now > SMALLEST_SETBACK) this.#wentBack(latest, now);
+    if (now - latest > MIN_JUMP) this.#jumpedForward({ from: latest, to: now });
+    else if (latest - now > MIN_ROLLBACK) this.#wentBack(latest, now);
     this.#readings.latest = now;
     return now;
   }
@@ -67,13 +68,13 @@ export class GuardedClock implements Clock {
   }
 
   inDoubt(): boolean {
-    return this.doubtfulLeap() !== undefined;
+    return this.suspiciousJump() !== undefined;
   }
 
-  doubtfulLeap(): Leap | undefined {
+  suspiciousJump(): ForwardJump | undefined {
     const now = this.now();
     const { leap } = this.#readings;
-    return leap && lengthOf(leap) > DOUBTFUL_LEAP && now < leap.to + DOUBT_LASTS ? leap : undefined;
+    return leap && lengthOf(leap) > SUSPICIOUS_JUMP && now < leap.to + DISTRUST_FOR ? leap : undefined;
   }
 
   get setback(): Setback | undefined {
@@ -95,10 +96,10 @@ export class GuardedClock implements Clock {
     this.#savedAt = now;
   }
 
-  #leapt(leap: Leap): void {
+  #jumpedForward(leap: ForwardJump): void {
     const earlier = this.#readings.leap;
     // A restart while the clock is wrong must not overwrite the larger jump that made it wrong.
-    if (earlier && lengthOf(earlier) > lengthOf(leap) && leap.to < earlier.to + DOUBT_LASTS) return;
+    if (earlier && lengthOf(earlier) > lengthOf(leap) && leap.to < earlier.to + DISTRUST_FOR) return;
     this.#readings.leap = leap;
   }
 

@@ -24,7 +24,7 @@ const answerById = finder(answers, 'channel', 'messageId');
 export const savePost = (store: Store, post: Post): void => void upsertPost(store, post).run(post);
 
 /** Records which run wrote a sent message. Call it inside a transaction. */
-export const noteAnswer = (store: Store, channel: Address, messageId: string, run: string): void =>
+export const recordAnswer = (store: Store, channel: Address, messageId: string, run: string): void =>
   upsertAnswer(store, { channel, messageId, run });
 
 export const runThatSaid = (store: Store, channel: Address, messageId: string): string | undefined =>

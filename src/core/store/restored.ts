@@ -36,7 +36,7 @@ export const typedBeforeRestore = (store: Store, at: number | undefined): boolea
   at !== undefined && at <= (restoredOf(store)?.at ?? Number.NEGATIVE_INFINITY);
 
 /** Stored in steward.db, since it must outlast the client's database. */
-export const noteDamage = (install: Store, client: string): void =>
+export const recordDamage = (install: Store, client: string): void =>
   setState(install, `damaged-at:${client}`, String(install.clock.now()));
 
 export const lastDamagedAt = (install: Store, client: string): number =>
@@ -54,7 +54,7 @@ export function askedBeforeRestore(client: Client, run: Run): boolean {
 }
 
 /** For a schedule's result that may have been posted before the restore, the earliest time that it could have been. */
-export function resultInDoubtSince(store: Store, key: string): number | undefined {
+export function resultUnconfirmedSince(store: Store, key: string): number | undefined {
   const id = runOfKey(key);
   const run = id && key === resultKey(id) ? getRun(store, id) : undefined;
   // Only a client has runs.

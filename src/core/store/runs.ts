@@ -74,7 +74,7 @@ export function updateRun(store: Store, run: Run, change: Partial<Run>): void {
 }
 
 /** A conversation that needs a step. */
-export interface Demand {
+export interface WaitingConversation {
   conversation: string;
   /** The earliest time for that step. */
   from: number;
@@ -84,15 +84,15 @@ export interface Demand {
 }
 
 /** By conversation. Those whose unread items have waited longest come first. */
-export function awaitingStep(store: Store): Map<string, Demand> {
-  const waiting = new Map<string, Demand>();
+export function awaitingStep(store: Store): Map<string, WaitingConversation> {
+  const waiting = new Map<string, WaitingConversation>();
   for (const row of withUnread(store).all()) waiting.set(row.conversation, { ...row, from: 0 });
   for (const row of workingRuns(store).all()) waiting.set(row.conversation, { ...row, underWay: true });
   const now = store.clock.now();
   const parts = waiting.size ? endingInPart(store).all({ since: now - NEXT_PART_TIMEOUT, now }) : [];
   for (const { conversation, at } of parts) {
-    const demand = waiting.get(conversation ?? '');
-    if (demand) demand.from = Math.max(demand.from, at + NEXT_PART_TIMEOUT);
+    const candidate = waiting.get(conversation ?? '');
+    if (candidate) candidate.from = Math.max(candidate.from, at + NEXT_PART_TIMEOUT);
   }
   return waiting;
 }
