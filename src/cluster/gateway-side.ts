@@ -22,10 +22,10 @@ import {
   packHttp,
   requester,
   responder,
-  type Sender,
   type SideOptions,
   type Stamps,
   type WorkerApi,
+  type WorkerIdentity,
 } from './protocol.ts';
 import { Rebalancer, type ShardHandle } from './rebalancer.ts';
 import { Relay } from './relay.ts';
@@ -164,7 +164,7 @@ export class GatewaySide {
   #stamps = (): Stamps => ({ config: this.#configNow().stamp, library: ledgerStamp(this.options.registry.library) });
 
   /** A worker sends its own replies, so without a platform's tokens it would pay for answers that nobody gets. */
-  #requirePlatforms({ shard, platforms }: Sender): void {
+  #requirePlatforms({ shard, platforms }: WorkerIdentity): void {
     const { registry, platforms: needed } = this.options;
     const { install, settings } = registry;
     const missing = needed.filter((platform) => !platforms.includes(platform));
@@ -175,7 +175,7 @@ export class GatewaySide {
     throw new Error(notice);
   }
 
-  #requireKnown(sender: Sender): void {
+  #requireKnown(sender: WorkerIdentity): void {
     const { shard, home, version } = sender;
     const { registry, version: ours } = this.options;
     if (version !== ours) throw new Error(`The gateway runs Steward ${ours}, and this worker ${version}.`);
@@ -193,7 +193,7 @@ export class GatewaySide {
     const { registry, log } = this.options;
     const { install, clock } = registry;
     const from =
-      <Input extends Sender, Result>(answer: (input: Input) => Result) =>
+      <Input extends WorkerIdentity, Result>(answer: (input: Input) => Result) =>
       (input: Input): Result => {
         this.#requireKnown(input);
         return answer(input);

@@ -34,7 +34,7 @@ export interface Stamps {
   library: string;
 }
 
-export interface Sender {
+export interface WorkerIdentity {
   shard: string;
   /** The home's id, which is also its address on the link. */
   home: string;
@@ -42,7 +42,7 @@ export interface Sender {
   platforms: Platform[];
 }
 
-export interface Hello extends Sender, Account {
+export interface Hello extends WorkerIdentity, Account {
   /** Whether the worker is packing or unpacking a client. */
   archiving: boolean;
   /** Sent only when they have changed. */
@@ -64,11 +64,11 @@ export const packHttp = async (message: Request | Response): Promise<HttpMessage
 
 export interface GatewayApi {
   hello(input: Hello): Stamps;
-  config(input: Sender): { stamp: string; copy: ConfigCopy };
-  ledger(input: Sender): { stamp: string; copy: LedgerCopy };
-  blobs(input: Sender & { hashes: string[] }): Record<string, string>;
-  lease(input: Sender & LeaseRequest): Grant;
-  post(input: Sender & { batch: Spooled[] }): void;
+  config(input: WorkerIdentity): { stamp: string; copy: ConfigCopy };
+  ledger(input: WorkerIdentity): { stamp: string; copy: LedgerCopy };
+  blobs(input: WorkerIdentity & { hashes: string[] }): Record<string, string>;
+  lease(input: WorkerIdentity & LeaseRequest): Grant;
+  post(input: WorkerIdentity & { batch: Spooled[] }): void;
 }
 
 export interface WorkerApi extends ClientTransfer {

@@ -23,15 +23,15 @@ import {
   packHttp,
   requester,
   responder,
-  type Sender,
   type SideOptions,
   type Stamps,
   type WorkerApi,
+  type WorkerIdentity,
 } from './protocol.ts';
 import { Relay } from './relay.ts';
 
 export class WorkerSide {
-  readonly #me: Sender;
+  readonly #me: WorkerIdentity;
   readonly #link: Link;
   readonly #ask: ReturnType<typeof requester<GatewayApi>>;
   readonly #relay: Relay;

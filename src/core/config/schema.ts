@@ -6,6 +6,7 @@ import { SHARD_NAME } from '../clients/placement.ts';
 import { LANGUAGES, type Language } from '../messages/language.ts';
 import { knownZone } from '../util/clock.ts';
 import type { Address } from '../util/ids.ts';
+import { distinctRepositories, repositoryName } from '../util/repository.ts';
 import { addressList, findAddresses, oneAddress } from './addresses.ts';
 import { backups, retention } from './backups.ts';
 import { SettingsDocument } from './document.ts';
@@ -17,6 +18,7 @@ import {
   flag,
   freeText,
   keyed,
+  listOf,
   number,
   oneOf,
   optional,
@@ -28,7 +30,6 @@ import {
   suggest,
   textList,
 } from './fields.ts';
-import { github } from './github.ts';
 import { inheritedServers, installMcp, isMcpToolName, mcp } from './mcp.ts';
 import { media } from './media.ts';
 import { memoryProvider } from './memory-provider.ts';
@@ -73,6 +74,22 @@ const shardName = scalar('a name of lower-case letters, digits and hyphens', (te
 );
 
 const addresses = field<Address[]>(addressList, []);
+
+const repositoryNames = scalar('owner/name, such as acme/website, or the address of the repository', (text) => {
+  const found = text
+    .split(/\s*[,、]\s*|\s+/)
+    .filter(Boolean)
+    .map(repositoryName);
+  return found.every((name) => name !== undefined) ? found : undefined;
+});
+
+const repositories: Reader<string[]> = (node, reading) =>
+  distinctRepositories(listOf(repositoryNames)(node, reading) ?? []);
+
+const github = section<ClientSettings['github']>({
+  repositories: field<string[]>(repositories, []),
+  shared: field(flag, false),
+});
 
 const budget = section<Budget>({
   daily_usd: optional(dollars),

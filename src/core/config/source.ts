@@ -5,8 +5,8 @@ import path from 'node:path';
 import type { PlatformDefinition } from '../chat/platform-definition.ts';
 import { type Clock, systemClock } from '../util/clock.ts';
 import { fileStamp, listFolder, readText } from '../util/files.ts';
+import type { Address } from '../util/ids.ts';
 import { unknownProviders } from './models.ts';
-import { type Ownership, resolveClaims } from './owners.ts';
 import { createSchema } from './schema.ts';
 import type { ClientSettings, Settings, SettingsProblem } from './settings.ts';
 import { type LastGood, TrackedFile } from './tracked-file.ts';
@@ -40,6 +40,36 @@ function clientIds(home: string, entries: fs.Dirent[]): string[] {
     .filter((entry) => entry.isDirectory() || linksToFolder(entry))
     .map(({ name }) => name)
     .filter((name) => name !== '_template' && !name.startsWith('.'));
+}
+
+/** The channels of each client, by its id. */
+type Ownership = ReadonlyMap<string, readonly Address[]>;
+
+/** A disputed channel stays with its earlier owner, so a typo never gives a client another's conversations. */
+function resolveClaims(
+  clients: ReadonlyMap<string, TrackedFile>,
+  before: Ownership,
+): { ownership: Ownership; conflicts: SettingsProblem[] } {
+  const claims = new Map<Address, { id: string; file: string; line: number }[]>();
+  const ownership = new Map<string, Address[]>();
+  for (const [id, { file, good }] of clients) {
+    ownership.set(id, []);
+    for (const [channel, line] of good?.claims ?? []) {
+      claims.set(channel, [...(claims.get(channel) ?? []), { id, file, line }]);
+    }
+  }
+  const conflicts: SettingsProblem[] = [];
+  for (const [channel, rivals] of claims) {
+    const owner = rivals.length === 1 ? rivals[0] : rivals.find(({ id }) => before.get(id)?.includes(channel));
+    if (owner) ownership.get(owner.id)?.push(channel);
+    for (const loser of rivals.filter((rival) => rival !== owner)) {
+      const others = rivals.filter((rival) => rival !== loser).map(({ file, line }) => `${file}:${line}`);
+      const meanwhile = owner ? `it stays with ${owner.id}` : 'it belongs to no client';
+      const message = `${channel} is also claimed in ${others.join(' and ')}. List it for one client only; until then ${meanwhile}.`;
+      conflicts.push({ file: loser.file, line: loser.line, message });
+    }
+  }
+  return { ownership, conflicts };
 }
 
 interface Options {

@@ -5,7 +5,7 @@ import { Queue as BullQueue, Worker } from 'bullmq';
 import { MINUTE } from '../util/clock.ts';
 import { newId } from '../util/ids.ts';
 import type { Log } from '../util/log.ts';
-import type { Job, Queue } from './queue.ts';
+import type { Queue, QueueJob } from './queue.ts';
 import { openProducer, workerOptions } from './redis.ts';
 import { redisReason } from './redis-url.ts';
 import { jobSchedulers } from './schedulers.ts';
@@ -13,12 +13,12 @@ import { jobSchedulers } from './schedulers.ts';
 export function bullQueue(url: string, name: string, log: Log): Queue {
   const queueName = encodeURIComponent(name);
   const producer = openProducer(url, log);
-  const queue = new BullQueue<Job>(queueName, producer.queueOptions);
+  const queue = new BullQueue<QueueJob>(queueName, producer.queueOptions);
   queue.on('error', () => {}); // The producer has logged it.
   const schedulers = jobSchedulers(queue, () => !closing && !producer.problem(), log);
   const inFlight = new Set<Promise<void>>();
   const unrecorded = new Set<string | undefined>();
-  let worker: Worker<Job> | undefined;
+  let worker: Worker<QueueJob> | undefined;
   let refusal: string | undefined;
   let closing: Promise<void> | undefined;
   let quietUntil = 0;
@@ -58,21 +58,21 @@ export function bullQueue(url: string, name: string, log: Log): Queue {
       }
     },
     work(handle, concurrency) {
-      const run = async (job: Job) => {
+      const run = async (job: QueueJob) => {
         try {
           if (!closing) await handle(job);
         } catch (err) {
           log.error({ err, ...job }, 'job failed');
         }
       };
-      const track = async ({ id, data }: { id?: string; data: Job }) => {
+      const track = async ({ id, data }: { id?: string; data: QueueJob }) => {
         const running = run(data);
         inFlight.add(running);
         unrecorded.add(id);
         await running;
         inFlight.delete(running);
       };
-      worker = new Worker<Job>(queueName, track, { ...workerOptions(url), concurrency });
+      worker = new Worker<QueueJob>(queueName, track, { ...workerOptions(url), concurrency });
       worker.on('completed', ({ id }) => unrecorded.delete(id));
       worker.on('error', (error) => {
         // Redis may have lost these jobs, and then `completed` never fires for them.

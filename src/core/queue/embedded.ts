@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import type { Log } from '../util/log.ts';
-import type { Job, Queue } from './queue.ts';
+import type { Queue, QueueJob } from './queue.ts';
 
 export function embeddedQueue(log: Log): Queue {
   const jobs = new PQueue({ autoStart: false });
-  let handler: ((job: Job) => Promise<void>) | undefined;
+  let handler: ((job: QueueJob) => Promise<void>) | undefined;
   let closed = false;
 
-  async function run(job: Job): Promise<void> {
+  async function run(job: QueueJob): Promise<void> {
     // As with Redis, a job never starts inside its caller, and a chain of jobs cannot starve the event loop.
     await nextTurn();
     try {

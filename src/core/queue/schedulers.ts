@@ -1,7 +1,7 @@
 import type { Queue as BullQueue, RepeatOptions } from 'bullmq';
 import { DAY, SECOND } from '../util/clock.ts';
 import type { Log } from '../util/log.ts';
-import type { Job, RepeatRule } from './queue.ts';
+import type { QueueJob, RepeatRule } from './queue.ts';
 
 /** How soon an emptied Redis is noticed, when it stays connected. */
 const CHECK_EVERY = 15 * SECOND;
@@ -16,7 +16,7 @@ function repeatOf(rule: RepeatRule): RepeatOptions {
 /**
  * Keeps BullMQ's job schedulers in step with the clients' rules. They only wake the worker, so a mismatch is harmless.
  */
-export function jobSchedulers(queue: BullQueue<Job>, connected: () => boolean, log: Log) {
+export function jobSchedulers(queue: BullQueue<QueueJob>, connected: () => boolean, log: Log) {
   const wanted = new Map<string, RepeatRule[]>();
   const stale = new Set<string>();
   const idOf = (client: string, { id }: RepeatRule) => `${encodeURIComponent(client)}/${id}`;

@@ -2,7 +2,7 @@
 // has one step at a time, and a client only a few jobs queued or active, while the rest wait as rows.
 import { recoverStep, step } from '../agent/step.ts';
 import type { Client } from '../clients/client.ts';
-import type { Job } from '../queue/queue.ts';
+import type { QueueJob } from '../queue/queue.ts';
 import { getConversation } from '../store/conversations.ts';
 import { faultOf } from '../store/faults.ts';
 import { awaitingStep, type WaitingConversation } from '../store/runs.ts';
@@ -45,7 +45,7 @@ export class StepScheduler {
 
   constructor(
     private readonly services: Services,
-    private readonly closing: AbortSignal,
+    private readonly stopSignal: AbortSignal,
     private readonly pauseGate: PauseGate,
     private readonly guard: CrashGuard,
     private readonly wake: (client: string) => void,
@@ -80,7 +80,7 @@ export class StepScheduler {
     const room = client.settings.limits.parallel_conversations;
     const paced =
       waiting.size > room && this.#latest.some((one) => one.client !== client.id && now - one.at < ACTIVE_FOR);
-    while (slots.size < room && !this.closing.aborted) {
+    while (slots.size < room && !this.stopSignal.aborted) {
       const ready = [...waiting.values()].filter(({ conversation, from }) => from <= now && !slots.has(conversation));
       const since = now - (this.#startedAt.get(client.id) ?? 0);
       if (ready.length && paced && since >= 0 && since < BACKLOG_PACE) return now - since + BACKLOG_PACE;
@@ -134,13 +134,13 @@ export class StepScheduler {
   }
 
   /** Runs one step. A job with no queued slot is a duplicate, or left from an earlier process, and is dropped. */
-  async handle(job: Job): Promise<void> {
+  async handle(job: QueueJob): Promise<void> {
     const { registry, channels, contextFor, log } = this.services;
     const slots = this.#slots.get(job.client);
     const slot = slots?.get(job.conversation);
     const client = registry.client(job.client);
-    const { closing } = this;
-    if (!client || !slots || !slot || 'listeners' in slot || closing.aborted) return;
+    const { stopSignal } = this;
+    if (!client || !slots || !slot || 'listeners' in slot || stopSignal.aborted) return;
     const listeners: (() => void)[] = [];
     slots.set(job.conversation, { scheduled: slot.scheduled, listeners });
     this.#scheduled.queued.delete(slot);
@@ -152,13 +152,13 @@ export class StepScheduler {
       if (stopIfPlaceChanged(client, conversation)) return;
       const channel = channels.get(platformOf(conversation.channel));
       const onChange = (listener: () => void) => void listeners.push(listener);
-      const take = async (halt: AbortSignal) => {
-        if (halt.aborted) return;
-        const context = { ...contextFor(client), conversation, channel, channels, closing: halt, onChange };
+      const take = async (signal: AbortSignal) => {
+        if (signal.aborted) return;
+        const context = { ...contextFor(client), conversation, channel, channels, closing: signal, onChange };
         const quarantine = () => quarantineStep(this.services, context);
         await this.guard.run(`${client.id}/step:${conversation.id}`, () => step(context), quarantine);
       };
-      await this.pauseGate.during(client.id, closing, take).catch((error: unknown) => {
+      await this.pauseGate.during(client.id, stopSignal, take).catch((error: unknown) => {
         // A storage fault is not the run's fault, and must not use up its attempts.
         if (faultOf(error) && registry.faults.size) throw error;
         log.error({ err: error, ...job }, 'a step failed');
@@ -166,7 +166,7 @@ export class StepScheduler {
       });
     } catch (error) {
       log.error({ err: error, ...job }, 'a conversation is stuck, and will be tried again');
-      await sleep(client.clock, PAUSE_AFTER_FAULT, closing);
+      await sleep(client.clock, PAUSE_AFTER_FAULT, stopSignal);
     } finally {
       slots.delete(job.conversation);
       if (slot.scheduled) this.#scheduled.running--;

@@ -1,17 +1,22 @@
 // Sends, edits or removes the platform's messages until they match one outbox row. The row is marked before each send,
 // so that after a crash or a lost response the message is looked up, or labelled as a possible repeat.
 import { and, eq } from 'drizzle-orm';
+import { lastErasureAt } from '../agent/erasures.ts';
+import type { Audience } from '../chat/audience.ts';
 import type { Outgoing } from '../chat/events.ts';
 import { type PlatformAdapter, SendError } from '../chat/platform.ts';
+import type { Client } from '../clients/client.ts';
+import { roleIn } from '../clients/roles.ts';
 import { type OutboxMessage, outbox, type SentPart } from '../store/common-schema.ts';
 import { type Store, transact } from '../store/database.ts';
 import { type OutboxRow, placeOf } from '../store/outbox.ts';
-import { recordAnswer } from '../store/posts.ts';
+import { findAnswer, recordAnswer, savePost } from '../store/posts.ts';
 import { given, prepared, updater } from '../store/prepared.ts';
 import { resultUnconfirmedSince } from '../store/restored.ts';
 import { runOfKey } from '../store/runs.ts';
-import { sha256, TERMINAL } from '../util/ids.ts';
-import { recordPost } from './posts.ts';
+import { MINUTE } from '../util/clock.ts';
+import { type Address, sha256, TERMINAL } from '../util/ids.ts';
+import { redact } from '../util/secrets.ts';
 
 export const changeRow = updater(outbox, outbox.id);
 
@@ -49,6 +54,27 @@ export async function skipFailingPart(
   const index = digests.findIndex((digest, at) => row.sent[at]?.digest !== digest);
   const sent = index < 0 ? row.sent : row.sent.toSpliced(index, 1, { id: notice, digest: digests[index] ?? '' });
   changeRow(store, row.id, { sent, sendingSince: null, failures: 0 });
+}
+
+const isClient = (store: Store): store is Client => 'settings' in store;
+
+function audienceOf(client: Client, channel: Address): Audience {
+  if (roleIn(client, channel)) return `private:${channel}`;
+  return client.settings.shared_channels.includes(channel) ? 'shared' : 'team';
+}
+
+/** Records a delivered message under each part's id, so that a reply to any part can quote the whole. */
+function recordPost(store: Store, { key, open, channel, thread, post, sent, changedAt }: OutboxRow): void {
+  const stillStreaming = open && runOfKey(key) !== undefined;
+  if (!isClient(store) || !post || post.onlyFor || stillStreaming || channel === TERMINAL) return;
+  const text = post.file ? `[${post.file.name}] ${post.text}`.trim() : post.text;
+  const answer = findAnswer(store, { channel, thread: thread ?? '', text, since: changedAt - MINUTE });
+  // A notice written before an erasure may hold the erased words.
+  if (!answer && changedAt <= lastErasureAt(store)) return;
+  const content = answer
+    ? { history: answer.id, text: null, audience: answer.audience }
+    : { history: null, text: redact(text), audience: audienceOf(store, channel) };
+  for (const { id } of sent) savePost(store, { channel, messageId: id, ...content, at: changedAt });
 }
 
 /** `last` is plain text too, and sends a new message wherever an edit, a removal or a look-up fails. */
