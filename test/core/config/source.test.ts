@@ -52,6 +52,7 @@ test('an empty home has the defaults', () => {
     },
     operators: [],
     weekly_report: true,
+    extensions: [],
     shared_variables: [],
     budget: {},
   });
