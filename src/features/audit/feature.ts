@@ -2,7 +2,7 @@ import type { CliCommand } from '../../core/cli/command.ts';
 import type { Feature } from '../../core/feature.ts';
 import { HOUR, SECOND } from '../../core/util/clock.ts';
 import { auditRequest } from './requests.ts';
-import { reportIfDue } from './weekly.ts';
+import { repairDueTime, reportIfDue } from './weekly.ts';
 
 const auditCommand: CliCommand = {
   name: 'audit',
@@ -22,5 +22,6 @@ export const auditFeature: Feature = {
   cli: [auditCommand],
   requests: [auditRequest],
   data: 'none',
+  on: { clockWentBackForInstall: repairDueTime },
   periodic: [{ everyMs: HOUR, firstAfterMs: SECOND, run: ({ app, closing }) => reportIfDue(app, closing) }],
 };

@@ -2,8 +2,10 @@
 
 import type { AdminApp } from '../../core/clients/app.ts';
 import type { Language } from '../../core/messages/language.ts';
+import type { Store } from '../../core/store/database.ts';
+import type { Setback } from '../../core/store/guarded-clock.ts';
 import { enqueueMessage } from '../../core/store/outbox.ts';
-import { getState, setState } from '../../core/store/state.ts';
+import { getState, moveStateBack, setState } from '../../core/store/state.ts';
 import { DAY } from '../../core/util/clock.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
 import type { AuditFinding } from './findings.ts';
@@ -50,4 +52,9 @@ export async function reportIfDue(app: AdminApp, closing: AbortSignal): Promise<
     if (problems.length)
       for (const channel of new Set(operators)) enqueueMessage(install, { channel }, formatReport(problems, language));
   });
+}
+
+/** A due time that was set while the clock was ahead would put the report off until then. */
+export function repairDueTime(install: Store, { from, undoes }: Setback): void {
+  if (undoes) moveStateBack(install, NEXT_AT, from - install.clock.now());
 }

@@ -58,8 +58,11 @@ for (const restarts of [false, true]) {
     await world.settle();
     assert.ok(labels(card).includes('Approve'));
 
+    setState(world.bot.owner.registry.install, 'weekly-report', String(world.clock.now() + 7 * DAY));
     await jump(-YEARS, () => restarts && slack.mention(STAFF, ACME, 'sent while it was down'));
     await repaired(world);
+    const reportAt = Number(getState(world.bot.owner.registry.install, 'weekly-report'));
+    assert.equal(Math.round((reportAt - world.clock.now()) / DAY), 7);
     if (restarts)
       await until('the missed message', () => JSON.stringify(world.requests()).includes('while it was down'));
     assert.ok(world.client().db.$client.prepare("SELECT 1 FROM history WHERE text LIKE '%in March%'").get());
