@@ -46,9 +46,7 @@ function keyOf(pair: Pair): string {
   return `pair:${hashes.sort().join('')}`;
 }
 
-/**
- * Most similar first. A client's own skills are also compared with the shared ones, since both are offered together.
- */
+/** Most similar first. A client's own skills are also compared with the shared ones, which load beside them. */
 function similarPairs({ client }: ClientContext, library: Library): Pair[] {
   const findRecord = recordFinder(client);
   const entries = activeSkills(client).flatMap((skill): Entry[] => {
@@ -67,9 +65,7 @@ function similarPairs({ client }: ClientContext, library: Library): Pair[] {
   return pairs.sort((a, b) => b.share - a.share).map(({ pair }) => pair);
 }
 
-/**
- * Stages a merge of the two skills. The one that is pinned, else written by a person, else more used, keeps its name.
- */
+/** Stages a merge of the pair. The skill that is pinned, else written by a person, else more used, keeps its name. */
 async function proposeMerge(
   context: ClientContext,
   library: Library,

@@ -10,11 +10,10 @@ import { evolveSkillRequest, followEvolutionRequest, learningCli, testSkillReque
 import { rateCommand } from './commands/rate.ts';
 import { learningData } from './data.ts';
 import { countDeclinedDraft, regressionDecision, stopEvolutionDecision } from './decisions.ts';
-import { describeLineage } from './evolution/lineage.ts';
 import { evolutionSource } from './evolution/source.ts';
 import { addFeedback } from './outcomes/record.ts';
 import { runHooks } from './run-hooks.ts';
-import { describeEvidence } from './trials/describe.ts';
+import { describeEvidence, describeLineage } from './trials/describe.ts';
 
 export function learningFeature(): Feature {
   // Trials have a queue of their own, so that other background work does not wait minutes behind one.

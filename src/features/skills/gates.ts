@@ -72,9 +72,7 @@ export function failedGates({ body, description }: Pick<ParsedSkill, 'body' | 'd
   ].filter((reason) => reason !== false);
 }
 
-/**
- * The stricter checks for the agent's drafts: gates, format, secrets and passing outages. `earlier` is the old body.
- */
+/** Stricter checks for the agent's drafts: gates, format, secrets and passing outages. `earlier` is the old body. */
 export function faultsInDraft(skill: SkillText, earlier?: string): string[] {
   const { name, description, body } = skill;
   const sections = sectionsOf(body);
@@ -119,9 +117,7 @@ const DENIAL =
 const EXCEPTION = /\b(?:until|unless|before|without (?!\w+ing))|除非|之前|未经/i;
 const SCRIPT = /^scripts\/|\.(sh|py|[cm]?js|ts|rb|pl|ps1)$/;
 
-/**
- * Guesses permissions from all of the skill's text. They only inform the card: the tool policy decides what may run.
- */
+/** Guesses permissions from the skill's text. They only inform the card: the tool policy decides what may run. */
 export function permissionsOf(bundle: Bundle, text: string): Permission[] {
   const references = bundle.filter(({ path }) => path !== SKILL_FILE && path.endsWith('.md'));
   const whole = [text.replace(/^description:.*$/m, ''), ...references.map(({ bytes }) => decodeText(bytes))].join('\n');

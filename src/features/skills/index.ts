@@ -22,6 +22,7 @@ export {
   findCandidate,
   hasClientLibrary,
   locate,
+  marksOf,
   messagesOf,
   requireWritable,
   type SkillsContext,

@@ -30,13 +30,15 @@ const SURNAME =
   /^[王李张刘陈杨黄赵吴徐孙胡朱何郭林罗郑梁谢宋唐许韩冯邓曹彭肖董袁潘蒋蔡杜苏魏吕丁沈姚卢姜崔谭陆汪廖贾韦邹孟熊秦邱薛周马]/;
 const LEGAL_FORM = /(科技|技术|网络|信息|文化|传媒|咨询|教育|集团|股份|有限|责任|公司|工作室)+$/;
 
-const segmenter = new Intl.Segmenter('zh', { granularity: 'word' });
+// Created on first use, since every start loads this file.
+let segmenter: Intl.Segmenter | undefined;
+const getSegmenter = () => (segmenter ??= new Intl.Segmenter('zh', { granularity: 'word' }));
 
 /** Chinese has no capitals. A surname that starts no dictionary word probably starts a name, as in 王小明 or 李总. */
 export function chineseNames(text: string): string[] {
   // Segmenting takes quadratic time, so runs are cut at 200 characters.
   return (text.match(/\p{Script=Han}{1,200}/gu) ?? []).flatMap((run) =>
-    [...segmenter.segment(run)].flatMap(({ segment, index }) => {
+    [...getSegmenter().segment(run)].flatMap(({ segment, index }) => {
       const rest = run.slice(index);
       if (!SURNAME.test(rest)) return [];
       const titled = /^.(总(?![结是共计数])|经理|老师|先生|女士)/.exec(rest)?.[0];

@@ -22,19 +22,15 @@ import {
   verdictsInBrief,
 } from './staging.ts';
 
+/** Who is acting, and where a new card would go. */
+type Actor = { by: Sender; places: ChatTarget[] };
+
 const messagesOf = ({ settings }: Library) => skillMessages[settings.language];
 const decidedBy = (library: Library, { name, id }: Sender) =>
   messagesOf(library).decidedBy(`${escapeMarkdown(clip(name, 60))} (${id})`);
 
 /** Stages new files in a candidate's place. Gates that they fail become warnings. */
-export function restage(
-  library: Library,
-  candidate: Candidate,
-  bundle: Bundle,
-  by: Sender,
-  places: ChatTarget[],
-  byHand: boolean,
-): Candidate {
+export function restage(library: Library, candidate: Candidate, bundle: Bundle, actor: Actor, byHand: boolean) {
   const { name, trigger, source, client, audience } = candidate;
   const changed = hashOf(bundle) !== candidate.hash;
   const leaks = changed && candidate.checks.leaks ? 'unchecked' : candidate.checks.leaks;
@@ -46,7 +42,8 @@ export function restage(
   );
   const merges = merged.length ? Object.fromEntries(merged) : null;
   const author = changed && byHand ? 'person' : candidate.author;
-  return stage(library, { name, bundle, author, trigger, checks, source, merges, client, audience, by: by.id }, places);
+  const staged = { name, bundle, author, trigger, checks, source, merges, client, audience, by: actor.by.id };
+  return stage(library, staged, actor.places);
 }
 
 /** The candidate's files as they are on disk, since a person may have edited them in staging/. */
@@ -57,33 +54,22 @@ export function stagedFiles(library: Library, candidate: Candidate): Bundle {
 }
 
 /** Stages a new candidate and card if the files or the live skill have changed. Otherwise undefined. */
-export function restageIfChanged(
-  library: Library,
-  candidate: Candidate,
-  by: Sender,
-  places: ChatTarget[],
-): Candidate | undefined {
+export function restageIfChanged(library: Library, candidate: Candidate, actor: Actor): Candidate | undefined {
   const onDisk = stagedFiles(library, candidate);
   const edited = hashOf(onDisk) !== candidate.hash;
   if (!edited && !isOutdated(library, candidate)) return undefined;
   const checks = { ...candidate.checks, leaks: edited ? undefined : candidate.checks.leaks };
-  return restage(library, { ...candidate, checks }, onDisk, by, places, true);
+  return restage(library, { ...candidate, checks }, onDisk, actor, true);
 }
 
 /**
  * Makes live exactly what the card showed. If anything has changed since, it posts a new card and throws. If the
  * candidate lost cases, the first call only returns how many; a second call with `anyway` promotes it.
  */
-export function promote(
-  library: Library,
-  candidate: Candidate,
-  by: Sender,
-  places: ChatTarget[],
-  why?: string,
-  anyway = false,
-): number {
+export function promote(library: Library, candidate: Candidate, actor: Actor, why?: string, anyway = false): number {
+  const { by, places } = actor;
   const { name, hash, author, source, trigger } = candidate;
-  if (restageIfChanged(library, candidate, by, places)) throw new UserError(messagesOf(library).changed);
+  if (restageIfChanged(library, candidate, actor)) throw new UserError(messagesOf(library).changed);
   // A client's first override was tested against the shared skill, which may have changed since.
   if (candidate.evidence && !evidenceFor(library, candidate)) {
     library.store.commit(() => {
@@ -139,9 +125,7 @@ export function defer(library: Library, candidate: Candidate, cause: Sender | ke
 
 const versionIn = ({ name, hash, author, source }: SkillEvent) => ({ name, hash, author, source });
 
-/**
- * Goes back to `version`, or else to the version that the live one replaced. Undoing a merge restores the other skill.
- */
+/** Goes back to `version`, or to the version that the live one replaced. Undoing a merge restores both skills. */
 export function rollback(
   library: Library,
   name: string,
@@ -161,11 +145,9 @@ export function rollback(
     if (version) return hash?.startsWith(version);
     return wentLive?.previous ? hash === wentLive.previous : hash !== live && id < (wentLive?.id ?? Infinity);
   });
-  if (!target?.hash)
-    throw new UserError(
-      version ? messages.noSuchVersion(escapeMarkdown(name)) : messages.noEarlier(escapeMarkdown(name)),
-    );
-  if (target.hash === live) throw new UserError(messages.alreadyLive(`${escapeMarkdown(name)} ${version}`));
+  const shown = escapeMarkdown(name);
+  if (!target?.hash) throw new UserError(version ? messages.noSuchVersion(shown) : messages.noEarlier(shown));
+  if (target.hash === live) throw new UserError(messages.alreadyLive(`${shown} ${version}`));
   const merged = (wentLive?.others ?? [])
     .filter((other) => !recordOf(library, other)?.hash)
     .flatMap((other) => liveVersions(library, other).slice(0, 1));

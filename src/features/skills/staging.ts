@@ -134,11 +134,8 @@ export function addCandidate(
 }
 
 /** The gateway stages the candidate and posts its card. The returned row is only a placeholder. */
-function forwardToGateway(
-  library: Library,
-  { bundle, reader: _, ...staged }: NewCandidate,
-  places: ChatTarget[],
-): Candidate {
+function forwardToGateway(library: Library, candidate: NewCandidate, places: ChatTarget[]): Candidate {
+  const { bundle, reader: _, ...staged } = candidate;
   const files = bundle.map(({ bytes, ...file }) => ({ ...file, base64: bytes.toString('base64') }));
   const id = newId();
   library.copy?.forward({ kind: 'stage', staged: { ...staged, id }, files, places });

@@ -35,10 +35,8 @@ export const skillTools = [
         updateConversation(client, id, { skills: [...new Set([...skills, skill.name])] });
         setTimer(client, 'curate', '', nextNight(client));
       });
-      return {
-        text: renderSkill(client, scope, skill),
-        used: [`skill:${key}@${shortHash(record?.hash ?? skill.hash)}`],
-      };
+      const used = [`skill:${key}@${shortHash(record?.hash ?? skill.hash)}`];
+      return { text: renderSkill(client, scope, skill), used };
     },
   }),
   defineTool({

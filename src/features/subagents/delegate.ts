@@ -16,10 +16,8 @@ const TASK = z.object({
   specialist: z.string().optional(),
 });
 
-async function taskSpecOf(
-  task: z.infer<typeof TASK>,
-  { client, conversation, toolbox }: ToolContext,
-): Promise<TaskSpec> {
+async function taskSpecOf(task: z.infer<typeof TASK>, context: ToolContext): Promise<TaskSpec> {
+  const { client, conversation, toolbox } = context;
   const specialists = specialistsFor(client, conversation);
   const specialist = specialists.find(({ name }) => name === task.specialist?.toLowerCase());
   if (task.specialist && !specialist) {

@@ -136,7 +136,7 @@ test('a promotion cut short at any write ends with one whole version live and th
         });
       }
       try {
-        promote(library, candidate, by, []);
+        promote(library, candidate, { by, places: [] });
         cut = false;
       } catch (error: any) {
         assert.equal(error.message, 'the power failed');

@@ -26,9 +26,7 @@ interface Exchange {
 
 const OPENING = /^<note>Now: ([^\n<]*)[\s\S]*?<\/note>\n/;
 
-/**
- * Splits the transcript into requests and their results, oldest first. A message sent mid-run joins the open request.
- */
+/** Splits the transcript into requests and results, oldest first. A message sent mid-run joins the open request. */
 export function exchangesIn(context: ConversationContext): Exchange[] {
   const rows = readTranscript(context);
   const parts = rows.flatMap((row) => row.parts);
@@ -130,9 +128,8 @@ export function recordLearning(context: ConversationContext, skill: string): voi
   const worked = answered.filter((one) => workIn(one).length || skillsIn(context, one).includes(skill));
   const withoutProposal = answered.filter(({ calls }) => !calls.some(({ tool }) => tool === 'propose_skill'));
   // Merely discussing a live skill is not a case for it, but a new skill may come from an answer that used no tool.
-  const plain = named(activeSkills(context.client), skill)
-    ? []
-    : (withoutProposal.length ? withoutProposal : answered).slice(-1);
+  const lastAnswer = (withoutProposal.length ? withoutProposal : answered).slice(-1);
+  const plain = named(activeSkills(context.client), skill) ? [] : lastAnswer;
   const chosen = worked.length ? worked.slice(-MAX_LEARNED_FROM) : plain;
   for (const exchange of chosen) recordCase(context, skill, caseOf(context, skill, all, exchange));
 }

@@ -11,6 +11,7 @@ import {
   hasClientLibrary,
   liveFolder,
   locate,
+  marksOf,
   named,
   readBundle,
   reconcile,
@@ -65,10 +66,8 @@ export const cases: Subcommand = (context, written) => {
   const messages = messagesOf(context);
   const found = visibleCases(context, written);
   const lines = found.subjects.map(({ file, shipped, case: { request, regression } }) => {
-    const marks = [shipped && messages.marks.shipped, regression && messages.marks.regression]
-      .filter(Boolean)
-      .join(', ');
-    return `${escapeMarkdown(file)}${marks && ` (${marks})`}: ${escapeMarkdown(clip(request, 100))}`;
+    const marks = marksOf([shipped && messages.marks.shipped, regression && messages.marks.regression]);
+    return `${escapeMarkdown(file)}${marks}: ${escapeMarkdown(clip(request, 100))}`;
   });
   const name = escapeMarkdown(found.version.name);
   const heading = lines.length ? messages.casesOf(name, lines.length) : messages.noCasesOf(name);

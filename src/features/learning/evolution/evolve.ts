@@ -5,17 +5,27 @@ import { costOf } from '../../../core/budget/pricing.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import type { ClientContext } from '../../../core/tools/tool.ts';
 import { type CaseResult, candidatesIn, type NotChecked, versionOf } from '../../skills/index.ts';
+import { describeFailures } from '../trials/describe.ts';
 import { EvalRunner, Unchecked } from '../trials/eval-runner.ts';
 import { workOf } from '../trials/judge.ts';
 import { trialMessages } from '../trials/messages.ts';
 import type { Attempt } from '../trials/replay.ts';
 import type { Subject } from '../trials/scratch.ts';
 import { tryCase } from '../trials/trial.ts';
-import { casesOf, type EvolutionJob, endJob, getJob, isRunning, messagesOf, progressOf, showProgress } from './jobs.ts';
+import {
+  casesOf,
+  type Ending,
+  type EvolutionJob,
+  endJob,
+  getJob,
+  isRunning,
+  messagesOf,
+  progressOf,
+  showProgress,
+} from './jobs.ts';
 import { limitsOf } from './limits.ts';
-import { describeFailures } from './lineage.ts';
 import { VariantSearch } from './search.ts';
-import { concludeEvolution, type Ending } from './winner.ts';
+import { concludeEvolution } from './winner.ts';
 
 /** A variant may cost more than the live version, and the search's last call may overrun. */
 const RESERVE_MARGIN = 2;
@@ -159,22 +169,19 @@ export function evolve(
     const signal = AbortSignal.any([stopping.signal, ...(shutdown ? [shutdown] : [])]);
     const evolution = new Evolution(context, job, signal, () => onProgress?.(progressOf(client, job)));
     inFlight.set(id, stopping);
-    const { ended, text } = await evolution.run().catch((error: unknown): Ending => {
-      if (error instanceof Unchecked)
-        return {
-          ended: 'failed',
-          text: messages.unfinished(trialMessages[client.settings.language].because[error.why]),
-        };
+    const ending = await evolution.run().catch((error: unknown): Ending => {
+      const { because } = trialMessages[client.settings.language];
+      if (error instanceof Unchecked) return { ended: 'failed', text: messages.unfinished(because[error.why]) };
       if (!signal.aborted) log.error({ err: error, client: client.id }, 'an evolution failed');
       return { ended: 'failed', text: messages.internal };
     });
     inFlight.delete(id);
     if (signal.aborted) return;
-    client.commit(() => endJob(client, { ...job, usd: evolution.spent }, ended, text, evolution.notes));
+    client.commit(() => endJob(client, { ...job, usd: evolution.spent }, ending, evolution.notes));
   });
 }
 
 export function stopEvolution(client: Client, job: EvolutionJob): void {
-  client.commit(() => endJob(client, job, 'stopped', messagesOf(client).stopped));
+  client.commit(() => endJob(client, job, { ended: 'stopped', text: messagesOf(client).stopped }));
   inFlight.get(job.id)?.abort();
 }

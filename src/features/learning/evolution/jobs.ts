@@ -89,12 +89,8 @@ export const planOf = (client: Client, { name, training, heldOut, budgetUsd }: E
 
 export function progressOf(client: Client, job: EvolutionJob): string {
   const messages = messagesOf(client);
-  const lines = [
-    planOf(client, job),
-    messages.progress(job.tried, job.kept, job.usd),
-    job.searched && messages.scoring,
-  ];
-  return lines.filter(Boolean).join(' ');
+  const progress = `${planOf(client, job)} ${messages.progress(job.tried, job.kept, job.usd)}`;
+  return job.searched ? `${progress} ${messages.scoring}` : progress;
 }
 
 function saveAndShow(client: Client, job: EvolutionJob, post: OutboxMessage): void {
@@ -112,14 +108,13 @@ export function showProgress(client: Client, job: EvolutionJob): void {
   saveAndShow(client, job, { text: progressOf(client, job), buttons });
 }
 
-/** For any ending but `staged`, `text` says why. */
-export function endJob(
-  client: Client,
-  job: EvolutionJob,
-  ended: NonNullable<EvolutionJob['ended']>,
-  text: string,
-  notes: string[] = [],
-) {
+export interface Ending {
+  ended: NonNullable<EvolutionJob['ended']>;
+  /** The report of a staged candidate, or else why nothing was staged. */
+  text: string;
+}
+
+export function endJob(client: Client, job: EvolutionJob, { ended, text }: Ending, notes: string[] = []): void {
   const messages = messagesOf(client);
   const headline = ended === 'staged' ? text : messages.notStaged(escapeMarkdown(job.name), text);
   const report = [headline, ...notes, messages.spent(job.tried, job.usd)].filter(Boolean).join('\n\n');

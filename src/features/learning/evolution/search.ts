@@ -1,4 +1,5 @@
 // Searches for a better variant, following GEPA (Agrawal et al., 2025). It sees only the training cases.
+
 import type { Audience } from '../../../core/chat/audience.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import { sha256 } from '../../../core/util/ids.ts';
@@ -11,6 +12,7 @@ import {
   withText,
   writeSkill,
 } from '../../skills/index.ts';
+import { sum } from '../outcomes/tasks.ts';
 import { failedChecks } from '../trials/checks.ts';
 import { type EvalRunner, Unchecked } from '../trials/eval-runner.ts';
 import type { Subject, Version } from '../trials/scratch.ts';
@@ -23,10 +25,7 @@ interface Scored {
 }
 
 /** A number in [0, 1) that depends only on the seed, so that a restarted search makes the same choices. */
-export const seededRandom = (...seed: unknown[]): number =>
-  Number.parseInt(sha256(seed.join(' ')).slice(0, 8), 16) / 2 ** 32;
-
-export const total = (scores: number[]): number => scores.reduce((sum, score) => sum + score, 0);
+const seededRandom = (...seed: unknown[]): number => Number.parseInt(sha256(seed.join(' ')).slice(0, 8), 16) / 2 ** 32;
 
 const atLeast = (a: Scored, b: Scored): boolean => a.scores.every((score, at) => score >= (b.scores[at] ?? 0));
 
@@ -99,7 +98,7 @@ export class VariantSearch {
 
   /** The variant with the best total score, if it beats the live version. */
   get winner(): Variant | undefined {
-    return this.kept.filter(({ scores }) => total(scores) > 0).sort((a, b) => total(b.scores) - total(a.scores))[0];
+    return this.kept.filter(({ scores }) => sum(scores) > 0).sort((a, b) => sum(b.scores) - sum(a.scores))[0];
   }
 
   /** Writes and tests one variant. An error leaves the earlier variants intact. */

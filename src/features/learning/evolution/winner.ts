@@ -19,7 +19,7 @@ import {
   type Tally,
   type VariantFailure,
 } from '../../skills/index.ts';
-import { type EvolutionJob, messagesOf } from './jobs.ts';
+import { type Ending, type EvolutionJob, messagesOf } from './jobs.ts';
 import { sourcesOf } from './reflect.ts';
 import type { Variant } from './search.ts';
 import type { Split } from './split.ts';
@@ -30,11 +30,6 @@ interface SearchResult {
   cases: Split;
   /** One result for each held-out case. None is unchecked. */
   results: CaseResult[];
-}
-
-export interface Ending {
-  ended: NonNullable<EvolutionJob['ended']>;
-  text: string;
 }
 
 const tallyOf = (scores: number[]): Tally =>

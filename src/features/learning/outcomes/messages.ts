@@ -1,17 +1,5 @@
 import { defineMessages, dollars, some } from '../../../core/messages/language.ts';
-
-export interface Figures {
-  tasks: number;
-  /** Medians of the tasks that ended with an answer. */
-  typical?: { calls: number; usd: number };
-  bad: number;
-  failed: number;
-  failedCalls: number;
-  up: number;
-  down: number;
-  corrected: number;
-  rejected: number;
-}
+import type { Figures } from './stats.ts';
 
 const joined = (parts: (string | number | undefined)[], gap = ' · ') => parts.filter(Boolean).join(gap);
 const thumbs = ({ up, down }: Figures) => up + down && `👍 ${up} 👎 ${down}`;

@@ -1,5 +1,4 @@
 // Summarizes tasks, and tests whether one set is significantly worse than another.
-import type { Figures } from './messages.ts';
 import { sum, type Task, wentBadly } from './tasks.ts';
 
 /** With fewer tasks than this, no conclusion is drawn. */
@@ -17,11 +16,14 @@ function median(values: number[]): number {
 /** Unfinished tasks are left out of the medians, since they would look cheap. */
 const finished = (tasks: Task[]) => tasks.filter(({ done }) => done);
 
-export function figuresOf(tasks: Task[]): Figures {
+export type Figures = ReturnType<typeof figuresOf>;
+
+export function figuresOf(tasks: Task[]) {
   const total = (count: (task: Task) => number | boolean) => sum(tasks.map((task) => Number(count(task))));
   const done = finished(tasks);
   return {
     tasks: tasks.length,
+    /** Medians of the tasks that ended with an answer. */
     typical: done.length
       ? { calls: median(done.map(({ calls }) => calls)), usd: median(done.map(({ usd }) => usd)) }
       : undefined,

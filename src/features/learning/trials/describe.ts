@@ -1,4 +1,4 @@
-// The section of a candidate's card that reports its trial.
+// The sections of a candidate's card that report its trial, and how evolution produced it.
 
 import { privateOwner } from '../../../core/chat/audience.ts';
 import type { Language } from '../../../core/messages/language.ts';
@@ -8,12 +8,15 @@ import {
   type CaseResult,
   checkedResults,
   type Evidence,
+  type Lineage,
   type Loss,
   type Reader,
   resultsWith,
   scoreOf,
   shortHash,
+  type VariantFailure,
 } from '../../skills/index.ts';
+import { evolutionMessages } from '../evolution/messages.ts';
 import { trialMessages } from './messages.ts';
 import { findRecord } from './records.ts';
 
@@ -85,4 +88,30 @@ export function describeEvidence(evidence: Evidence | undefined, id: string, lan
   ];
   const summary = [headline.filter(Boolean).join(' '), ...lines.filter(Boolean).map((line) => `- ${line}`)].join('\n');
   return [summary, ...worstLoss(evidence, language, reader)].join('\n\n');
+}
+
+export function describeFailures(failures: VariantFailure[], language: Language): string {
+  const messages = evolutionMessages[language];
+  const counted = [...new Set(failures)].map(
+    (kind) => `${messages.failure[kind]} (${failures.filter((one) => one === kind).length})`,
+  );
+  return counted.length ? messages.failures(counted.join(', ')) : '';
+}
+
+/** Empty if the candidate has been edited since, or the live version has changed. */
+export function describeLineage(
+  lineage: Lineage | undefined,
+  { base, hash }: { base: string | null; hash: string },
+  language: Language,
+): string {
+  if (lineage?.live !== base || lineage.steps.at(-1)?.hash !== hash) return '';
+  const messages = evolutionMessages[language];
+  const steps = lineage.steps.map((step) => `${shortHash(step.hash)} (${messages.score(...step.training)})`);
+  const lines = [
+    messages.descent([shortHash(lineage.live), ...steps].join(' → ')),
+    messages.heldOut(messages.score(...lineage.heldOut)),
+    lineage.stillFails > 0 && messages.stillFails(lineage.stillFails),
+    describeFailures(lineage.failures, language),
+  ];
+  return [messages.lineage(lineage.tried, lineage.usd), ...lines.filter(Boolean).map((line) => `- ${line}`)].join('\n');
 }

@@ -106,10 +106,8 @@ export class EvalRunner {
 
   /** The checks decide first. Then the judge is asked in both orders, and disagreeing with itself is a tie. */
   async compare(subject: Subject, baseline: Attempt, challenger: Attempt): Promise<Comparison> {
-    const [before, after] = [
-      failedChecks(subject.case.checks, baseline),
-      failedChecks(subject.case.checks, challenger),
-    ];
+    const before = failedChecks(subject.case.checks, baseline);
+    const after = failedChecks(subject.case.checks, challenger);
     const broken = after.filter((one) => !before.includes(one));
     const fixed = before.filter((one) => !after.includes(one));
     if (broken.length) return { verdict: 'loss', by: 'checks', why: broken.join('; ') };
@@ -156,9 +154,7 @@ export class EvalRunner {
     signal?.throwIfAborted();
   }
 
-  /**
-   * Fallback models are off: both versions must run on the same model, and the judge must be the one the card names.
-   */
+  /** No fallback model: both versions must run on the same one, and the judge must be the one that the card names. */
   #metered({ client, model }: ClientContext, onCost: (usd: number) => void): MeteredModel {
     const { budgetUsd, signal } = this.options;
     return async (request, { purpose }) => {

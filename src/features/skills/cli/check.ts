@@ -2,12 +2,32 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type DoctorContext, type Invocation, print, printJson } from '../../../core/cli/command.ts';
+import { defineMessages } from '../../../core/messages/language.ts';
 import { type Finding, UserError } from '../../../core/util/errors.ts';
 import { listFolder } from '../../../core/util/files.ts';
 import { isFolder } from '../../../core/util/folders.ts';
 import { SKILL_FILE } from '../bundle.ts';
-import { skillCliMessages } from '../cli-messages.ts';
 import { brokenSkills, readFailure, readSkillFile } from '../library.ts';
+
+export const skillCliMessages = defineMessages(
+  {
+    noSuchFolder: (folder: string) => `There is no folder "${folder}".`,
+    noSkillFiles: (folder: string) => `There is no SKILL.md under "${folder}".`,
+    dirOrClient: 'Give --dir or --client, not both.',
+    skippedSkill: (file: string, reason: string) => `Skipped ${file}: ${reason}`,
+    skillsChecked: (count: number, warned: number, broken: number) =>
+      `${count} checked: ${warned} with warnings, ${broken} broken.`,
+    repairSkill: 'Correct the file. Until then the skill is not offered.',
+  },
+  {
+    noSuchFolder: (folder) => `找不到文件夹“${folder}”。`,
+    noSkillFiles: (folder) => `“${folder}”下没有 SKILL.md。`,
+    dirOrClient: '--dir 和 --client 只能给一个。',
+    skippedSkill: (file, reason) => `已跳过 ${file}：${reason}`,
+    skillsChecked: (count, warned, broken) => `共检查 ${count} 个：${warned} 个有警告，${broken} 个无法加载。`,
+    repairSkill: '请修正该文件，在此之前这个技能不可用。',
+  },
+);
 
 export type Checked = { path: string; name: string; description: string; warnings: string[] } & (
   | { ok: true }
@@ -62,9 +82,8 @@ export async function run({ language, flags, operands: [folder = ''] }: Invocati
     print([`${mark} ${path}`, ...warnings].join('\n    '));
   }
   const broken = report.filter(({ ok }) => !ok).length;
-  print(
-    messages.skillsChecked(report.length, report.filter(({ ok, warnings }) => ok && warnings.length).length, broken),
-  );
+  const warned = report.filter(({ ok, warnings }) => ok && warnings.length).length;
+  print(messages.skillsChecked(report.length, warned, broken));
   return broken ? 1 : 0;
 }
 

@@ -12,9 +12,8 @@ import { isFolder } from '../../../core/util/folders.ts';
 import { createLog } from '../../../core/util/log.ts';
 import { clip, oneLine } from '../../../core/util/text.ts';
 import { SKILL_FILE } from '../bundle.ts';
-import { skillCliMessages } from '../cli-messages.ts';
 import { activeSkills, brokenSkills } from '../library.ts';
-import { type Checked, checkFolder } from './check.ts';
+import { type Checked, checkFolder, skillCliMessages } from './check.ts';
 
 const LIMIT = { usual: 5, most: 1000 };
 const MAX_SHOWN = 200;

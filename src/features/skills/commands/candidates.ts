@@ -35,8 +35,8 @@ import {
 
 /** Posts the candidate's card, or returns it as text where there are no buttons. */
 export function showCandidate(context: SkillsContext, { library, candidate }: FoundCandidate): string | undefined {
-  const { by, places, client } = context;
-  const renewed = restageIfChanged(library, candidate, by, places);
+  const { places, client } = context;
+  const renewed = restageIfChanged(library, candidate, context);
   const reader = hasClientLibrary(context) ? { client, channel: TERMINAL } : undefined;
   if (places.length === 0) {
     const { text } = describeCandidate(library, renewed ?? candidate, true, reader);
@@ -47,9 +47,7 @@ export function showCandidate(context: SkillsContext, { library, candidate }: Fo
   return undefined;
 }
 
-/**
- * Text with a header or a skill's sections replaces the skill. Any other text is an instruction to the helper model.
- */
+/** Text with a header or a skill's sections replaces the skill. Other text is an instruction to the helper model. */
 async function editedBundle(
   context: SkillsContext,
   { library, candidate }: FoundCandidate,
@@ -70,7 +68,6 @@ async function editedBundle(
 }
 
 async function edit(context: SkillsContext, found: FoundCandidate, written: string): Promise<string | undefined> {
-  const { by, places } = context;
   const { library, candidate } = found;
   const messages = messagesOf(context);
   if (!written.trim()) throw new UserError(messages.askEdit);
@@ -80,29 +77,24 @@ async function edit(context: SkillsContext, found: FoundCandidate, written: stri
   if (wouldLeakInto(context, library, added)) throw new UserError(messages.editLeaks);
   // Someone may have decided while the model was writing.
   if (!findCandidate(context, candidate.id)) throw new UserError(messages.settled);
-  const next = restage(library, candidate, bundle, by, places, byHand);
+  const next = restage(library, candidate, bundle, context, byHand);
   if (next.id === candidate.id) return messages.noDifference;
-  return places.length ? undefined : showCandidate(context, { library, candidate: next });
+  return context.places.length ? undefined : showCandidate(context, { library, candidate: next });
 }
 
 const trialMessagesOf = ({ library }: FoundCandidate) => skillMessages[library.settings.language].trial;
 
 /** Returns the number of lost cases that blocked the promotion, or 0 if it was promoted. */
-function tryToPromote(
-  context: SkillsContext,
-  { library, candidate }: FoundCandidate,
-  why: string,
-  anyway: boolean,
-): number {
-  const { client, by, places } = context;
-  const lost = promote(library, candidate, by, places, checkReason(context, library, why), anyway);
+function tryToPromote(context: SkillsContext, { library, candidate }: FoundCandidate, why: string, anyway: boolean) {
+  const { client } = context;
+  const lost = promote(library, candidate, context, checkReason(context, library, why), anyway);
   if (!lost) client.commit(() => setTimer(client, 'curate', '', nextNight(client)));
   return lost;
 }
 
 function trial(context: SkillsContext, found: FoundCandidate): string {
   const { library } = found;
-  const candidate = restageIfChanged(library, found.candidate, context.by, context.places) ?? found.candidate;
+  const candidate = restageIfChanged(library, found.candidate, context) ?? found.candidate;
   if (evidenceFor(library, candidate)?.state !== 'waiting') library.store.commit(() => queueTrial(library, candidate));
   const { queued, needsBot } = trialMessagesOf(found);
   return context.places.length ? queued(shortId(candidate)) : `${queued(shortId(candidate))} ${needsBot}`;
@@ -157,10 +149,8 @@ const staged: Subcommand = (context) => {
   const messages = messagesOf(context);
   const lines = allCandidates(context).map(({ library, candidate }) => {
     const { description } = parseBundle(versionOf(library, candidate.hash), candidate.name);
-    const marks = marksOf([
-      library.parent && messages.marks.own,
-      candidate.state === 'deferred' && messages.state.deferred,
-    ]);
+    const deferred = candidate.state === 'deferred' && messages.state.deferred;
+    const marks = marksOf([library.parent && messages.marks.own, deferred]);
     return `\`${shortId(candidate)}\` **${escapeMarkdown(candidate.name)}**${marks}: ${escapeMarkdown(clip(description, 140))}`;
   });
   const broken = context.libraries

@@ -78,19 +78,11 @@ export const hub: Subcommand = async (context, query) => {
     : offers;
   const failed = failures.length > 0 && `${messages.sourcesFailed}\n${bullets(failures)}`;
   if (failed && failures.length === sources.length) throw new UserError(failed);
-  return paragraphs([
-    listOffers(context, found) || messages.nothingFound,
-    found.length > 0 && messages.howToInstall,
-    failed,
-  ]);
+  if (found.length === 0) return paragraphs([messages.nothingFound, failed]);
+  return paragraphs([listOffers(context, found), messages.howToInstall, failed]);
 };
 
-async function stageFetched(
-  context: SkillsContext,
-  library: Library,
-  fetched: FetchedSkill,
-  trigger: string,
-): Promise<string> {
+async function stageFetched(context: SkillsContext, library: Library, fetched: FetchedSkill, trigger: string) {
   const messages = messagesOf(context);
   const { name, bundle } = fetched;
   const [hash, live] = [hashOf(bundle), recordOf(library, name)?.hash ?? null];
@@ -125,13 +117,8 @@ function sourceAndName(args: string, base: string): [source: string, name?: stri
   return source && !exists ? [source, name] : [args];
 }
 
-/**
- * Fetches from the first source that has the skill. Earlier sources that failed are reported, as they may have it too.
- */
-async function fromSources(
-  context: SkillsContext,
-  name: string,
-): Promise<{ fetched?: FetchedSkill; failures: string[] }> {
+/** Uses the first source that has the skill. Earlier ones that failed are reported, as they may have it too. */
+async function fromSources(context: SkillsContext, name: string) {
   const failures: string[] = [];
   for (const written of settingsOf(context).skills.sources) {
     let offer: Offer | undefined;
@@ -167,9 +154,9 @@ export const install: Subcommand = async (context, args) => {
   const found = await readSource<FetchedSkill | string>(context, written, base, ({ offers, take }) => {
     const offer = name ? offerNamed(offers, name) : offers.length === 1 ? offers[0] : undefined;
     if (offer) return take(offer);
-    if (name)
-      throw new UserError(paragraphs([messages.notHere(withoutCredentials(name)), listOffers(context, offers)]));
-    return paragraphs([messages.several(offers.length), listOffers(context, offers)]);
+    const listed = listOffers(context, offers);
+    if (name) throw new UserError(paragraphs([messages.notHere(withoutCredentials(name)), listed]));
+    return paragraphs([messages.several(offers.length), listed]);
   });
   return typeof found === 'string' ? found : stageFetched(context, library, found, 'hub install');
 };

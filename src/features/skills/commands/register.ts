@@ -58,10 +58,7 @@ export const skillsCommand: Command = {
 };
 
 /** Runs the handler of a button on a card about skills. */
-export function withSkillsContext(
-  press: ClientPress,
-  work: (context: SkillsContext) => Promise<Reply>,
-): Promise<Reply> {
+export function withSkillsContext(press: ClientPress, work: (context: SkillsContext) => Promise<Reply>) {
   const { client, event, by } = press;
   // The card's channel may have been opened to the client's own people since.
   const open = event.external || client.settings.shared_channels.includes(event.place.channel);

@@ -44,9 +44,7 @@ const history: Subcommand = (context, name) => {
   return bullets(lines) || messagesOf(context).noHistory;
 };
 
-/**
- * Compares a candidate with the live version, two versions, or one with the live one. By default, the latest change.
- */
+/** Compares a candidate or a version with the live one, or two versions. By default, shows the latest change. */
 const diff: Subcommand = (context, args) => {
   const messages = messagesOf(context);
   const [written = '', from, to] = tokens(args);

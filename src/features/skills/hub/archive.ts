@@ -6,6 +6,7 @@ import { crc32, createGunzip } from 'node:zlib';
 import type { ReadEntry } from 'tar';
 import { decodeText } from '../../../core/util/encoding.ts';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
+import { MB } from '../../../core/util/files.ts';
 import type { HubMessages } from './messages.ts';
 import { isSecure, type Source } from './source.ts';
 import {
@@ -14,9 +15,9 @@ import {
   MAX_ARCHIVE,
   MAX_ENTRIES,
   MAX_UNPACKED,
-  MEGABYTE,
   requireSafePath,
   type Tree,
+  treeOf,
 } from './tree.ts';
 
 type Content = () => Promise<Buffer>;
@@ -76,7 +77,7 @@ async function readTar(bytes: Buffer, admit: Admit, messages: HubMessages): Prom
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > MAX_TAR) throw new UserError(messages.unpacksTooLarge(MAX_UNPACKED / MEGABYTE));
+    if (size > MAX_TAR) throw new UserError(messages.unpacksTooLarge(MAX_UNPACKED / MB));
     parser.write(chunk);
     if (failure) throw failure;
   }
@@ -90,7 +91,7 @@ export async function readArchive(bytes: Buffer, messages: HubMessages): Promise
   const admit: Admit = (entry, content) => {
     size += entry.size;
     if (++count > MAX_ENTRIES) throw new UserError(messages.tooMany(MAX_ENTRIES));
-    if (size > MAX_UNPACKED) throw new UserError(messages.unpacksTooLarge(MAX_UNPACKED / MEGABYTE));
+    if (size > MAX_UNPACKED) throw new UserError(messages.unpacksTooLarge(MAX_UNPACKED / MB));
     const path = entry.path.replace(/^(\.\/)+/, '').replace(/\/$/, '');
     if (!content && (path === '' || path === '.')) return;
     requireSafePath(path, messages);
@@ -101,14 +102,7 @@ export async function readArchive(bytes: Buffer, messages: HubMessages): Promise
   } catch (error) {
     throw error instanceof UserError ? error : new UserError(messages.damaged(messageOf(error)));
   }
-  return {
-    entries: [...contents.keys()],
-    async read(wanted) {
-      const found: Buffer[] = [];
-      for (const entry of wanted) found.push((await contents.get(entry)?.()) ?? Buffer.alloc(0));
-      return found;
-    },
-  };
+  return treeOf([...contents.keys()], async (entry) => contents.get(entry)?.() ?? Buffer.alloc(0));
 }
 
 const MAX_REDIRECTS = 5;
@@ -140,7 +134,7 @@ export async function archiveBytes({ transport, address }: Source, messages: Hub
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > MAX_ARCHIVE) throw new UserError(messages.tooLarge(MAX_ARCHIVE / MEGABYTE));
+    if (size > MAX_ARCHIVE) throw new UserError(messages.tooLarge(MAX_ARCHIVE / MB));
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -7,12 +7,12 @@ import os from 'node:os';
 import path from 'node:path';
 import { proxyVariables } from '../../../core/network/proxies.ts';
 import { codeOf, UserError } from '../../../core/util/errors.ts';
-import { listFolder } from '../../../core/util/files.ts';
+import { listFolder, MB } from '../../../core/util/files.ts';
 import type { HubMessages } from './messages.ts';
 import { type Source, scrub } from './source.ts';
-import { type Entry, FETCH_SECONDS, MAX_ENTRIES, MAX_UNPACKED, MEGABYTE, type Tree } from './tree.ts';
+import { type Entry, FETCH_SECONDS, MAX_ENTRIES, MAX_UNPACKED, type Tree } from './tree.ts';
 
-const MAX_FETCH = 250 * MEGABYTE;
+const MAX_FETCH = 250 * MB;
 const INHERITED = /^(PATH|HOME|SSH_AUTH_SOCK|SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO)$/i;
 
 function environment({ address, transport }: Source, scratch: string): NodeJS.ProcessEnv {
@@ -68,11 +68,11 @@ const gitIn =
       };
       const deadline = setTimeout(() => stop(messages.timedOut(FETCH_SECONDS)), FETCH_SECONDS * 1000);
       const watch = setInterval(() => {
-        if (fetchedSize(scratch) > MAX_FETCH) stop(messages.tooLarge(MAX_FETCH / MEGABYTE));
+        if (fetchedSize(scratch) > MAX_FETCH) stop(messages.tooLarge(MAX_FETCH / MB));
       }, 250);
       child.stdout.on('data', (chunk: Buffer) => {
         size += chunk.length;
-        if (size > MAX_UNPACKED) stop(messages.unpacksTooLarge(MAX_UNPACKED / MEGABYTE));
+        if (size > MAX_UNPACKED) stop(messages.unpacksTooLarge(MAX_UNPACKED / MB));
         else output.push(chunk);
       });
       child.stderr.setEncoding('utf8').on('data', (text: string) => {

@@ -3,21 +3,14 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
+import { MB } from '../../../core/util/files.ts';
 import { type Bundle, hashOf, IGNORED_FILES, MAX_BUNDLE, MAX_FILES, parseBundle, SKILL_FILE } from '../bundle.ts';
 import type { SkillSource } from '../tables.ts';
 import { archiveBytes, readArchive } from './archive.ts';
 import { readRepository } from './git.ts';
 import type { HubMessages } from './messages.ts';
 import { type Source, scrub } from './source.ts';
-import {
-  type Entry,
-  FETCH_SECONDS,
-  MEGABYTE,
-  readFolder,
-  requireDistinct,
-  requireSafePath,
-  type Tree,
-} from './tree.ts';
+import { type Entry, FETCH_SECONDS, readFolder, requireDistinct, requireSafePath, type Tree } from './tree.ts';
 
 export interface Offer {
   name: string;
@@ -39,7 +32,7 @@ export interface FetchedSource {
   take(offer: Offer): Promise<FetchedSkill>;
 }
 
-const MAX_TEXT = MEGABYTE;
+const MAX_TEXT = MB;
 const PLAIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u;
 
 const plainName = (text: string): string =>
@@ -82,7 +75,7 @@ async function take(tree: Tree, { location, ref }: Source, offer: Offer, message
   }
   requireDistinct(entries, messages);
   if (entries.length > MAX_FILES || entries.reduce((sum, { size }) => sum + size, 0) > MAX_BUNDLE)
-    throw new UserError(messages.skillTooLarge(offer.name, MAX_FILES, MAX_BUNDLE / MEGABYTE));
+    throw new UserError(messages.skillTooLarge(offer.name, MAX_FILES, MAX_BUNDLE / MB));
   const contents = await tree.read(entries);
   const bundle = entries.map((entry, at) => ({
     path: entry.path.slice(prefix.length),

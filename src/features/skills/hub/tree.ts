@@ -2,6 +2,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { UserError } from '../../../core/util/errors.ts';
+import { MB } from '../../../core/util/files.ts';
 import { IGNORED_FILES } from '../bundle.ts';
 import type { HubMessages } from './messages.ts';
 
@@ -20,11 +21,20 @@ export interface Tree {
   read(entries: Entry[]): Promise<Buffer[]>;
 }
 
-export const MEGABYTE = 2 ** 20;
-export const MAX_ARCHIVE = 50 * MEGABYTE;
-export const MAX_UNPACKED = 100 * MEGABYTE;
+export const MAX_ARCHIVE = 50 * MB;
+export const MAX_UNPACKED = 100 * MB;
 export const MAX_ENTRIES = 20_000;
 export const FETCH_SECONDS = 120;
+
+/** A tree whose files are read one at a time. */
+export const treeOf = (entries: Entry[], readOne: (entry: Entry) => Promise<Buffer>): Tree => ({
+  entries,
+  async read(wanted) {
+    const contents: Buffer[] = [];
+    for (const entry of wanted) contents.push(await readOne(entry));
+    return contents;
+  },
+});
 
 const isUnsafePart = (part: string): boolean =>
   ['', '.', '..'].includes(part) || Buffer.byteLength(part) > 255 || (part !== '.git' && /^\.git[. ]*$/i.test(part));
@@ -65,12 +75,5 @@ export async function readFolder(root: string, messages: HubMessages): Promise<T
   };
   await walk('');
   const flag = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW;
-  return {
-    entries,
-    async read(wanted) {
-      const contents: Buffer[] = [];
-      for (const entry of wanted) contents.push(await fs.readFile(path.join(root, entry.path), { flag }));
-      return contents;
-    },
-  };
+  return treeOf(entries, (entry) => fs.readFile(path.join(root, entry.path), { flag }));
 }
