@@ -184,7 +184,12 @@ holds('an edit of the configuration changes one thing, or nothing', [settingLine
   if (before.problems.length) return;
   home.write('client.yaml', text);
   const after = (change) => {
-    if (!unlessRefused(() => change(home.path('client.yaml'), 'members', 'telegram:99') ?? true)) return undefined;
+    if (
+      !unlessRefused(
+        () => change({ path: home.path('client.yaml'), platforms: builtInPlatforms }, 'members', 'telegram:99') ?? true,
+      )
+    )
+      return undefined;
     const { problems, overrides } = schema.parseClient('client.yaml', home.read('client.yaml'));
     assert.deepEqual(problems, []);
     return { members: [], ...overrides };

@@ -9,7 +9,7 @@ import { findAddress, resolveChannel } from '../../../src/core/tools/targets.ts'
 import { specOf } from '../../../src/core/tools/tool.ts';
 import { replayToolbox } from '../../../src/features/learning/trials/replay-tools.ts';
 import { cleanSchema } from '../../../src/features/mcp/listing.ts';
-import { plainToolbox } from '../../support/features.ts';
+import { plainFeatures, plainToolbox } from '../../support/features.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, GLOBEX, LEAD, resultsIn, SHARED, STAFF, TG } from '../../support/world.ts';
 
@@ -108,7 +108,7 @@ test('a channel or person is found in every form that is shown, and only among t
   const names = { 'slack:C01': 'ops', 'slack:C02': 'launch', 'telegram:-1001': 'Launch' };
   const platform = { channelName: async (channel) => names[channel] ?? assert.fail('no such channel') };
   const context: any = {
-    client: { settings: { shared_channels: ['slack:C02'] } },
+    client: { features: plainFeatures(), settings: { shared_channels: ['slack:C02'] } },
     channels: new Map(Object.entries({ slack: platform, telegram: platform })),
   };
   assert.equal(await resolveChannel(context, '#Ops', allowed), 'slack:C01');
