@@ -164,7 +164,7 @@ test('events on the boundary or shown late come once, and an unread part keeps i
   const next = async () => {
     const gathered = await gather(world.client(), cursor);
     cursor = gathered.cursor;
-    return [...gathered.news.map(({ title }) => title), ...gathered.unread];
+    return [...gathered.activity.map(({ title }) => title), ...gathered.unread];
   };
   github.failRun('bot/web', 'first');
   assert.deepEqual(await next(), ['first']);
