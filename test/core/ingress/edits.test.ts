@@ -9,11 +9,11 @@ import { ACME, createWorld, LEAD, OPERATOR, STAFF, TG, textIn } from '../../supp
 test('an edit or a deletion reaches search, transcripts and the disk, and starts nothing', async (t) => {
   const world = await createWorld(t);
   const { slack, telegram } = world;
-  const [typo, slip, order] = ['launch budget 95000', 'launch code Indigo4', 'launch soon'].map((text) =>
+  const [typo, slip, order] = ['launch budget 95000usd', 'launch code Indigo4', 'launch soon'].map((text) =>
     slack.say(STAFF, ACME, text),
   );
   const { thread, request, reply: answer } = await world.ask('Summarise');
-  assert.match(textIn(request), /95000.*Indigo4/);
+  assert.match(textIn(request), /95000usd.*Indigo4/);
   const inDm = await world.ask('launch pin Cobalt7', { channel: LEAD });
   const inGroup = telegram.say(TG.member, TG.group, 'launch on Monday');
 
@@ -28,12 +28,12 @@ test('an edit or a deletion reaches search, transcripts and the disk, and starts
   await world.settle();
   assert.equal(world.requests().length, 2);
   const found = await reply(world, '!recall launch');
-  assert.deepEqual(found.match(/95000|9,\d+|Indigo4|Monday|Friday|soon|pause|put it/g).sort(), ['9,500', 'Friday']);
+  assert.deepEqual(found.match(/95000usd|9,\d+|Indigo4|Monday|Friday|soon|pause|put it/g).sort(), ['9,500', 'Friday']);
   const next = textIn((await world.ask('Again', { thread })).request);
   assert.match(next, /9,500.*\[deleted\]/);
-  assert.doesNotMatch(next, /95000|Indigo4/);
+  assert.doesNotMatch(next, /95000usd|Indigo4/);
   world.clock.advance(MINUTE);
-  await until('the sweep', () => ['95000', 'indigo4', 'cobalt7'].every((gone) => !filesWith(world, gone).length));
+  await until('the sweep', () => ['95000usd', 'indigo4', 'cobalt7'].every((gone) => !filesWith(world, gone).length));
 });
 
 test('a message that is still unanswered is answered as edited, or not at all', async (t) => {
