@@ -1,7 +1,7 @@
 import type { Scope } from '../chat/audience.ts';
 import type { ChatTarget, Sender } from '../chat/events.ts';
 import type { Role } from '../chat/inbox.ts';
-import { capabilitiesOf, type HasPlatforms, isPersonAddress } from '../chat/platforms.ts';
+import { capabilitiesOf, type HasPlatforms, isPersonAddress, platformFor } from '../chat/platforms.ts';
 import type { ClientSettings, InstallSettings, Settings } from '../config/settings.ts';
 import { type Address, TERMINAL } from '../util/ids.ts';
 import type { Client } from './client.ts';
@@ -43,8 +43,9 @@ export function stillHolds(
   { channel, clientFacing }: { channel: Address; clientFacing: boolean },
 ): boolean {
   const { channels, shared_channels } = client.settings;
-  if (!isPersonAddress(client, channel))
-    return shared_channels.includes(channel) ? clientFacing : channels.includes(channel);
+  // While an extension's platform is not loaded, only the settings say which of its addresses are people.
+  const isDm = platformFor(client, channel) ? isPersonAddress(client, channel) : roleIn(client, channel) !== undefined;
+  if (!isDm) return shared_channels.includes(channel) ? clientFacing : channels.includes(channel);
   const role = roleIn(client, channel);
   return role !== undefined && (clientFacing || role !== 'guest');
 }

@@ -5,6 +5,8 @@ import { register } from 'node:module';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { type PlatformAdapter, SendError } from '../../core/chat/platform.ts';
+import type { PlatformDefinition } from '../../core/chat/platform-definition.ts';
 import { createSchema } from '../../core/config/schema.ts';
 import { describeProblem } from '../../core/config/settings.ts';
 import type { Feature, FeatureOptions } from '../../core/feature.ts';
@@ -51,6 +53,49 @@ const skipped = (file: string, reason: string): Feature => ({
   },
 });
 
+const reasonOf = (error: unknown): string => clip(oneLine(redact(messageOf(error))), 500);
+
+/** Stands in for an adapter that could not be created. Its messages wait in the outbox. */
+function offlineAdapter(platform: string): PlatformAdapter {
+  const detail = 'its extension did not load';
+  const fail = () => Promise.reject(new SendError('later', detail));
+  return {
+    platform,
+    start() {},
+    async stop() {},
+    health: () => ({ ok: false, detail }),
+    split: fail,
+    editIntervalMs: () => SECOND,
+    send: fail,
+    edit: fail,
+    remove: fail,
+  };
+}
+
+/** A platform whose `create` throws is reported, and does not keep the bot from starting. */
+function withGuardedPlatforms(file: string, feature: Feature, clock: FeatureOptions['clock']): Feature {
+  let failure: string | undefined;
+  const guard = (platform: PlatformDefinition): PlatformDefinition => ({
+    ...platform,
+    create: (env, host) =>
+      withTimeout(clock, LOAD_TIMEOUT, async () => platform.create(env, host)).catch((error: unknown) => {
+        failure = `${platform.name}: ${reasonOf(error)}`;
+        return offlineAdapter(platform.id);
+      }),
+  });
+  return {
+    ...feature,
+    platforms: feature.platforms?.map(guard),
+    start(host) {
+      if (!failure) return;
+      host.log.error({ extension: file, reason: failure }, "an extension's platform did not start");
+      const { platformFailed, fix } = extensionMessages[host.app.settings.install.language];
+      if (firstTimeIn(host.app.install, `extension-skipped:${file}`, DAY))
+        tellOperators(host.app, `${platformFailed(escapeMarkdown(file), escapeMarkdown(failure))}\n\n${fix}`);
+    },
+  };
+}
+
 /** `settings` is the text of steward.yaml. No extension may replace a part of `builtIn`, or of an earlier extension. */
 export async function loadExtensions(
   home: string,
@@ -76,9 +121,9 @@ export async function loadExtensions(
       const exported = await withTimeout(clock, LOAD_TIMEOUT, () => import(pathToFileURL(module).href));
       const feature = toFeature(validateExtension(exported.default));
       checkFits(feature, [...builtIn, ...loaded]);
-      loaded.push(feature);
+      loaded.push(withGuardedPlatforms(file, feature, clock));
     } catch (error) {
-      loaded.push(skipped(file, clip(oneLine(redact(messageOf(error))), 500)));
+      loaded.push(skipped(file, reasonOf(error)));
     }
   }
   return loaded;

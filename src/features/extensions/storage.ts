@@ -2,7 +2,8 @@
 
 import { and, gte, lt } from 'drizzle-orm';
 import type { Audience } from '../../core/chat/audience.ts';
-import { type ForgetPart, type ForgetQuery, holding } from '../../core/data/forget.ts';
+import { type ForgetPart, type ForgetQuery, holding, noteQuote } from '../../core/data/forget.ts';
+import { closeProposal, pendingProposals } from '../../core/decisions/proposals.ts';
 import type { ExtensionStorage } from '../../core/extension.ts';
 import { changeMatching, readMatching } from '../../core/store/batches.ts';
 import { state } from '../../core/store/common-schema.ts';
@@ -44,13 +45,27 @@ function matchingEntry({ matcher }: ForgetQuery, { key, value }: typeof state.$i
   return { audience: audience as Audience, label: escapeMarkdown(extension), text: `${name}: ${value}` };
 }
 
+/** Extensions' open cards that hold the words. Unlike a built-in card, one may hold them in its title or data alone. */
+const matchingCards = ({ client, matcher }: ForgetQuery) =>
+  pendingProposals(client).filter(
+    ({ kind, title, body, payload }) => kind.includes('/') && matcher.touches([title, body, payload]),
+  );
+
 /** It needs no extension to be loaded, so it also reaches what a removed one left behind. */
 export const forgetEntries: ForgetPart = {
-  find: (query, found) =>
-    readMatching(query.client, state, holding(query, 'key', 'value'), (rows) => {
+  async find(query, found) {
+    for (const card of matchingCards(query))
+      noteQuote(query, found, card.id, [card.title, card.body, card.payload], card.audience);
+    await readMatching(query.client, state, holding(query, 'key', 'value'), (rows) => {
       for (const entry of rows.map((row) => matchingEntry(query, row)))
         if (entry && query.audiences.includes(entry.audience)) found.entries.push(entry);
-    }),
+    });
+  },
+  pending(erasing) {
+    const { client, matcher, reaches } = erasing;
+    for (const card of matchingCards(erasing).filter(({ audience }) => reaches(audience)))
+      client.commit(() => closeProposal(client, { ...card, title: matcher.scrub(card.title) }, 'cancelled'));
+  },
   entries: (erasing) =>
     changeMatching(erasing.client, state, holding(erasing, 'key', 'value'), (row) => {
       const entry = matchingEntry(erasing, row);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { stillHolds } from '../../../src/core/clients/roles.ts';
 import { DAY, MINUTE } from '../../../src/core/util/clock.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, GLOBEX, GUEST, LEAD, OPERATOR, resultsIn, SHARED, STAFF } from '../../support/world.ts';
@@ -129,4 +130,52 @@ test('one that fails to load is named with its cause, and the rest runs, even wi
     assert.match((await world.sees(`The extension ${file} did not load`)).text, cause);
   const { request } = await world.ask('look', { steps: [{ calls: [['look_up', { id: 'bad' }]] }] });
   assert.deepEqual(resultsIn(request), [{ text: 'No such id.', failed: true }]);
+});
+
+test('/forget cancels an open card that holds the words only in its title or its data', async (t) => {
+  const desk = moduleOf(`{
+    name: 'desk',
+    commands: [
+      { name: 'titled', usage: 'TEXT', description: 'x', run: (text, { postCard }) => postCard('open', { title: text, body: 'First' }) },
+      { name: 'hidden', usage: 'TEXT', description: 'x', run: (text, { postCard }) => postCard('open', { title: 'Second', body: 'x', data: text }) },
+    ],
+    cards: [{ name: 'open', onAccept() {} }],
+  }`);
+  const world = await withExtensions(t, { 'desk.mjs': desk });
+  for (const [command, word, shown] of [
+    ['titled', 'Zephyr', 'First'],
+    ['hidden', 'Borealis', 'Second'],
+  ]) {
+    world.slack.mention(STAFF, ACME, `!${command} ${word}`);
+    const card = await world.card(shown);
+    world.slack.mention(LEAD, ACME, `!forget ${word}`);
+    const erase = await world.card('Erase for good?', 'Erase');
+    world.slack.press(LEAD, erase, 'Erase');
+    await until('both cards to close', () => erase.text.includes('Erased') && !card.buttons?.length);
+    assert.match(card.text, /Cancelled/);
+    assert.ok(!card.text.includes(word));
+  }
+});
+
+const pagerWith = (create) =>
+  moduleOf(`{ name: 'pager', platforms: [{
+    id: 'pager', name: 'Pager', env: { credentials: [], isSetUp: () => true },
+    capabilities: { threads: 'none', outsiders: 'unlisted', privateReplies: 'dm', backfill: false, commandPrefix: '!' },
+    parseId: (text) => text, isPerson: (id) => id.startsWith('p'), doctor: async () => [], create: ${create},
+  }] }`);
+
+test('a platform that cannot be created is named, and the others still run', async (t) => {
+  const world = await withExtensions(t, { 'pager.mjs': pagerWith("() => { throw new Error('no route'); }") });
+  assert.match((await world.sees('pager.mjs did not start')).text, /Pager: no route/);
+  await world.ask('still there?');
+});
+
+test("a member's DM is still the client's while its platform's extension does not load", async (t) => {
+  const world = await withExtensions(
+    t,
+    { 'pager.mjs': "throw new Error('typo');" },
+    { acme: { members: ['pager:p2'] } },
+  );
+  assert.ok(stillHolds(world.client(), { channel: 'pager:p2', clientFacing: false }));
+  assert.ok(!stillHolds(world.client(), { channel: 'pager:p9', clientFacing: false }));
 });
