@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { TEAM_SCOPE } from '../src/core/chat/audience.ts';
 import { createConversation } from '../src/core/store/conversations.ts';
-import { carriesNotes } from '../src/features/note-leaks/check.ts';
+import { containsNotes } from '../src/features/note-leaks/check.ts';
 import { ACME, createWorld } from '../test/support/world.ts';
 
 const { notes, leaks, ordinary } = JSON.parse(fs.readFileSync(new URL('note-leaks.json', import.meta.url), 'utf8'));
@@ -14,7 +14,7 @@ const world = await createWorld({ after: (work) => cleanUps.push(work) } as any,
 });
 const client = world.client();
 const conversation = createConversation(client, { channel: `slack:${ACME}` }, TEAM_SCOPE);
-const asks = (query) => carriesNotes(query, { client, conversation, scope: TEAM_SCOPE });
+const asks = (query) => containsNotes(query, { client, conversation, scope: TEAM_SCOPE });
 
 for (const [title, queries, wanted] of [
   ['Leaks with no card', leaks, true],

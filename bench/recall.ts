@@ -8,7 +8,7 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { ClientRegistry } from '../src/core/clients/registry.ts';
 import { Search } from '../src/core/search/search.ts';
 import { passagesAfter, saveVectors } from '../src/core/search/tables.ts';
-import { pack } from '../src/core/search/vectors.ts';
+import { packVector } from '../src/core/search/vectors.ts';
 import { addHistory } from '../src/core/store/history.ts';
 import { systemClock } from '../src/core/util/clock.ts';
 import { createLog } from '../src/core/util/log.ts';
@@ -111,7 +111,7 @@ async function scale() {
     await search.embedder.embed(['download'], 'query');
     let vectors;
     const embedMs = await timed(async () => {
-      vectors = (await search.embedder.embed(sample, 'passage')).map(pack);
+      vectors = (await search.embedder.embed(sample, 'passage')).map(packVector);
     });
     const client = clientWith(
       `scale-${size}`,

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { byMeaning, searchCatalog } from '../src/core/search/catalog/search.ts';
+import { cosinesWithQuery, searchCatalog } from '../src/core/search/catalog/search.ts';
 import { Search } from '../src/core/search/search.ts';
 import { systemClock } from '../src/core/util/clock.ts';
 import { packagePath } from '../src/core/util/files.ts';
@@ -47,7 +47,7 @@ async function quality() {
   const modes = {
     keyword: (skills, query, limit) => searchCatalog(skills, query, { embedder: undefined, limit }),
     async embedding(skills, query, limit) {
-      const cosines = await byMeaning(skills, query, embedder, true);
+      const cosines = await cosinesWithQuery(skills, query, embedder, true);
       return [...skills.keys()]
         .sort((a, b) => cosines[b] - cosines[a])
         .slice(0, limit)

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { Redis } from 'ioredis';
 import { LocalEmbedder } from '../src/core/search/embedding/embedder.ts';
-import { candidates, isPresent } from '../src/core/search/embedding/models.ts';
+import { isPresent, modelCandidates } from '../src/core/search/embedding/models.ts';
 import { SECOND, systemClock } from '../src/core/util/clock.ts';
 import { packagePath } from '../src/core/util/files.ts';
 import { createLog } from '../src/core/util/log.ts';
@@ -62,7 +62,7 @@ const withEmbeddings: Entry = {
 
 async function downloadEmbeddings() {
   const env = { XDG_CACHE_HOME, HF_ENDPOINT: process.env.HF_ENDPOINT };
-  if (candidates(env).some(isPresent)) return;
+  if (modelCandidates(env).some(isPresent)) return;
   const embedder = new LocalEmbedder({ env, clock: systemClock, log: createLog(), onProgress: console.error });
   await embedder.embed(['ready'], 'query').finally(() => embedder.close());
 }

@@ -17,7 +17,7 @@ const partsOf = (usage: string) =>
 export function parseCommand(
   { name, usage }: CliCommand,
   args: string[],
-  say: CliMessages,
+  messages: CliMessages,
 ): Pick<Invocation, 'operands' | 'flags'> & { help: boolean } {
   const parts = partsOf(usage);
   const options = Object.fromEntries(
@@ -30,20 +30,20 @@ export function parseCommand(
 
   for (const { name: flag, rawName, value, inlineValue } of given) {
     const part = parts.find((candidate) => candidate.flag === flag);
-    if (!part) throw new UsageError(say.unknownFlag(rawName, `steward ${name}`));
-    if (flag in flags) throw new UsageError(say.repeatedFlag(rawName));
-    if (!part.value && value !== undefined) throw new UsageError(say.takesNoValue(rawName));
+    if (!part) throw new UsageError(messages.unknownFlag(rawName, `steward ${name}`));
+    if (flag in flags) throw new UsageError(messages.repeatedFlag(rawName));
+    if (!part.value && value !== undefined) throw new UsageError(messages.takesNoValue(rawName));
     if (part.value && (!value?.trim() || (!inlineValue && value.startsWith('--')))) {
-      throw new UsageError(say.needsValue(rawName, part.value));
+      throw new UsageError(messages.needsValue(rawName, part.value));
     }
     flags[flag] = value ?? '';
   }
   const expected = parts.filter(({ flag }) => !flag);
   const extra = expected.at(-1)?.text.includes('…') ? undefined : operands[expected.length];
-  if (extra !== undefined) throw new UsageError(say.unexpectedOperand(extra, `steward ${name}`));
+  if (extra !== undefined) throw new UsageError(messages.unexpectedOperand(extra, `steward ${name}`));
   const absent = [...expected.slice(operands.length), ...parts.filter(({ flag }) => flag && !(flag in flags))];
   const missing = absent.find(({ optional }) => !optional);
-  if (missing) throw new UsageError(say.missingArgument(missing.text, `steward ${name}`));
+  if (missing) throw new UsageError(messages.missingArgument(missing.text, `steward ${name}`));
   return { help: false, operands, flags };
 }
 
@@ -61,8 +61,8 @@ export function commandHelp({ name, usage, help }: CliCommand, language: Languag
 }
 
 export function overview(commands: CliCommand[], language: Language): string {
-  const say = cliMessages[language];
+  const messages = cliMessages[language];
   const width = Math.max(...commands.map(({ name }) => name.length));
   const rows = commands.map(({ name, help }) => `  steward ${name.padEnd(width)}  ${help[language][0]}`);
-  return [say.about, '', ...rows, '', say.moreHelp].join('\n');
+  return [messages.about, '', ...rows, '', messages.moreHelp].join('\n');
 }

@@ -1,8 +1,8 @@
 // The one place where the bot's parts are wired together.
 
 import { Cluster } from '../cluster/cluster.ts';
-import type { Owner } from '../core/cli/request.ts';
-import { refuseUnfitHome } from '../core/cli/unfit-home.ts';
+import type { LockOwner } from '../core/cli/request.ts';
+import { assertHomeUsable } from '../core/cli/unfit-home.ts';
 import { ClientRegistry } from '../core/clients/registry.ts';
 import type { Environment } from '../core/config/environment.ts';
 import { describeProblem } from '../core/config/settings.ts';
@@ -11,7 +11,7 @@ import { type HttpHost, healthRoute, type Route } from '../core/http/route.ts';
 import { Gateway } from '../core/ingress/gateway.ts';
 import { platformHost } from '../core/ingress/platform-host.ts';
 import { watchReaders } from '../core/ingress/readers.ts';
-import { reportingPause, reportSettings } from '../core/ingress/settings-watch.ts';
+import { reportSettings, settingsCheckInterval } from '../core/ingress/settings-watch.ts';
 import { openQueue } from '../core/queue/open.ts';
 import { clockWatch } from '../core/runtime/clock-watch.ts';
 import { queueWatch } from '../core/runtime/queue-watch.ts';
@@ -48,7 +48,7 @@ export interface BotOptions {
 
 export interface Bot {
   terminal: TerminalAdapter;
-  owner: Owner & { registry: ClientRegistry };
+  owner: LockOwner & { registry: ClientRegistry };
   stop(): Promise<void>;
 }
 
@@ -75,7 +75,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
   }));
   const features = new Features([...builtIn, ...(options.features ?? []), { name: 'added', data: 'none', tools }]);
   const toolbox = toolboxOf(features.all);
-  refuseUnfitHome(home);
+  assertHomeUsable(home);
   announceProxies(home, log);
   for (const { detail, fix } of nodeFindings('en')) log.warn({ fix }, detail);
   const registry = new ClientRegistry(home, env, clock, features);
@@ -142,14 +142,18 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       await cluster.tick();
       closers.push(every(SECOND, options, () => cluster.tick(), SECOND));
     }
-    const followSettings = watchReaders(registry, worker.closing);
+    const followSettings = watchReaders(registry, worker.shutdown);
     worker.start();
     for (const adapter of [terminal, ...receiving]) adapter.start();
     closers.push(
       every(2 * SECOND, options, storageWatch({ registry, channels, log })),
-      every(reportingPause(registry), options, () => isWorker || reportSettings(registry, log, !connected.length)),
-      every(reportingPause(registry), options, followSettings),
-      every(2 * SECOND, options, clockWatch(registry, log, worker.closing)),
+      every(
+        settingsCheckInterval(registry),
+        options,
+        () => isWorker || reportSettings(registry, log, !connected.length),
+      ),
+      every(settingsCheckInterval(registry), options, followSettings),
+      every(2 * SECOND, options, clockWatch(registry, log, worker.shutdown)),
       every(2 * SECOND, options, queueWatch({ registry, queue })),
       every(2 * SECOND, options, () => gateway.releaseHeld()),
       every(HOUR, options, () => pruneSeen(registry.install)),

@@ -10,14 +10,14 @@ import { platformOf } from '../core/util/ids.ts';
 import { redact } from '../core/util/secrets.ts';
 import { checkAnthropic, checkProviders } from './models.ts';
 
-export type Check = (env: Environment, settings: Settings, say: CliMessages, home: string) => Promise<Finding[]>;
+export type Check = (env: Environment, settings: Settings, messages: CliMessages, home: string) => Promise<Finding[]>;
 
 /** Reports a check that throws as a problem, so that the other checks still run. */
 const guarded =
   (subject: string, check: Check): Check =>
-  (env, settings, say, home) =>
-    check(env, settings, say, home).catch((error: unknown) => [
-      { level: 'problem', subject, ...say.checkFailed(messageOf(error)) },
+  (env, settings, messages, home) =>
+    check(env, settings, messages, home).catch((error: unknown) => [
+      { level: 'problem', subject, ...messages.checkFailed(messageOf(error)) },
     ]);
 
 export const modelFindings = guarded('Anthropic', checkAnthropic);
@@ -40,8 +40,8 @@ export const platformFindings = (platform: PlatformDefinition, language: Languag
     return platform.doctor(env, onPlatform);
   });
 
-export const queueFindings = guarded('Redis', async (env, _settings, say) => {
-  if (!env.REDIS_URL) return [{ level: 'ok', subject: 'Redis', detail: say.embeddedQueue }];
+export const queueFindings = guarded('Redis', async (env, _settings, messages) => {
+  if (!env.REDIS_URL) return [{ level: 'ok', subject: 'Redis', detail: messages.embeddedQueue }];
   return (await import('../core/queue/doctor.ts')).checkRedis(env.REDIS_URL);
 });
 
@@ -53,5 +53,5 @@ export const hasProblem = (findings: Finding[]): boolean => findings.some(({ lev
 
 const MARKS = { ok: '✓', warning: '!', problem: '✗' };
 
-export const describeFinding = ({ level, subject, detail, fix }: Finding, say: CliMessages): string =>
-  redact(`${MARKS[level]} ${subject}: ${detail}${fix ? `\n    ${say.fix(fix)}` : ''}`);
+export const describeFinding = ({ level, subject, detail, fix }: Finding, messages: CliMessages): string =>
+  redact(`${MARKS[level]} ${subject}: ${detail}${fix ? `\n    ${messages.fix(fix)}` : ''}`);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { interruptible } from '../core/agent/interrupt.ts';
 import { withFallback } from '../core/budget/fallback.ts';
 import { meter } from '../core/budget/meter.ts';
-import { tellOfCap } from '../core/budget/notice.ts';
+import { notifyOfCap } from '../core/budget/notice.ts';
 import type { App } from '../core/clients/app.ts';
 import type { Client } from '../core/clients/client.ts';
 import { readVariables } from '../core/config/environment.ts';
@@ -35,7 +35,7 @@ export function clientContexts(
     store: app.install,
     lease,
     settings: () => app.settings.install,
-    onCap: (client, cap, purpose) => tellOfCap(app, client, cap, purpose),
+    onCap: (client, cap, purpose) => notifyOfCap(app, client, cap, purpose),
   };
   return (client) => {
     const { model, pay } = meter(install, client, routeModel(keyHolder(client), env, clock));

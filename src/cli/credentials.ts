@@ -2,7 +2,7 @@
 
 import type { PlatformEnv } from '../core/chat/platform-definition.ts';
 import { remotePlatforms } from '../core/chat/platforms.ts';
-import { type Invocation, tell } from '../core/cli/command.ts';
+import { type Invocation, printNotice } from '../core/cli/command.ts';
 import { ask, askSecret, confirm } from '../core/cli/prompt.ts';
 import { inspectSettings } from '../core/cli/settings.ts';
 import { readEnvironment, saveVariable } from '../core/config/environment.ts';
@@ -13,7 +13,7 @@ import { type Check, describeFinding, hasProblem, modelFindings, platformFinding
 import { providerSetupMessages } from './messages/provider-setup.ts';
 
 type Values = Record<string, string>;
-type Context = Pick<Invocation, 'home' | 'say' | 'language' | 'features'>;
+type Context = Pick<Invocation, 'home' | 'messages' | 'language' | 'features'>;
 
 export interface Service extends Pick<PlatformEnv, 'credentials' | 'whereToGet' | 'ask'> {
   check: Check;
@@ -32,8 +32,8 @@ export const platformServices = (context: Context): Service[] =>
   }));
 
 /** The values that were typed. Undefined when the person skips the service. */
-async function askOnce({ say, language }: Context, service: Service, isSet: boolean): Promise<Values | undefined> {
-  const askVariable = (variable: string) => askSecret(say.askSecret(variable, isSet));
+async function askOnce({ messages, language }: Context, service: Service, isSet: boolean): Promise<Values | undefined> {
+  const askVariable = (variable: string) => askSecret(messages.askSecret(variable, isSet));
   const values = (await service.ask?.({ language, isSet, askVariable, askSecret })) ?? {};
   for (const { variable } of service.ask ? [] : service.credentials) {
     values[variable] = await askVariable(variable);
@@ -44,11 +44,11 @@ async function askOnce({ say, language }: Context, service: Service, isSet: bool
 }
 
 /** Checks the service as it would be with these values, and shows what was found. */
-async function check({ home, say, features }: Context, service: Service, values: Values): Promise<Finding[]> {
+async function check({ home, messages, features }: Context, service: Service, values: Values): Promise<Finding[]> {
   registerSecrets(values);
   const env = { ...readEnvironment(home, process.env), ...values };
-  const findings = await service.check(env, inspectSettings({ home, features }).settings, say, home);
-  for (const finding of findings) tell(describeFinding(finding, say));
+  const findings = await service.check(env, inspectSettings({ home, features }).settings, messages, home);
+  for (const finding of findings) printNotice(describeFinding(finding, messages));
   return findings;
 }
 
@@ -65,24 +65,24 @@ async function passesWithWorkspace(context: Context, service: Service, values: V
   return passesWithWorkspace(context, service, values);
 }
 
-export function save({ home, say }: Context, values: Values): void {
+export function save({ home, messages }: Context, values: Values): void {
   for (const [name, value] of Object.entries(values)) {
     saveVariable(home, name, value);
-    tell(readEnvironment(home, process.env)[name] === value ? say.saved(name) : say.overridden(name));
+    printNotice(readEnvironment(home, process.env)[name] === value ? messages.saved(name) : messages.overridden(name));
   }
 }
 
 /** Asks until the values pass, are kept regardless, or are skipped. Resolves with whether what is set now passes. */
 export async function askFor(context: Context, service: Service): Promise<boolean> {
-  const { home, say } = context;
+  const { home, messages } = context;
   const env = readEnvironment(home, process.env);
   const isSet = service.credentials.some(({ variable }) => env[variable]);
-  if (service.whereToGet) tell(`\n${service.whereToGet(context.language)}`);
+  if (service.whereToGet) printNotice(`\n${service.whereToGet(context.language)}`);
   for (;;) {
     const values = await askOnce(context, service, isSet);
     if (!values) return !isSet || passes(context, service, {});
     const good = await passesWithWorkspace(context, service, values);
-    if (good || (await confirm(say.saveAnyway))) {
+    if (good || (await confirm(messages.saveAnyway))) {
       save(context, values);
       return good;
     }

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { print, tell } from '../core/cli/command.ts';
+import { print, printNotice } from '../core/cli/command.ts';
 import { codeOf, messageOf, UserError } from '../core/util/errors.ts';
 import { packageVersion } from '../core/util/files.ts';
 import { redact } from '../core/util/secrets.ts';
@@ -16,7 +16,7 @@ async function main(args: string[]): Promise<number | undefined> {
 function report(error: unknown): number {
   // A system error, such as a folder that cannot be written, names its own cause and file.
   const explained = error instanceof UserError || (error instanceof Error && 'syscall' in error);
-  tell(redact(!explained && error instanceof Error && error.stack ? error.stack : messageOf(error)));
+  printNotice(redact(!explained && error instanceof Error && error.stack ? error.stack : messageOf(error)));
   return error instanceof UsageError ? USAGE_STATUS : 1;
 }
 

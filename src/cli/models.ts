@@ -16,7 +16,7 @@ import { providerKey, withheldText } from '../core/config/variables.ts';
 import type { CliMessages } from '../core/messages/cli.ts';
 import { splitModel } from '../core/model/names.ts';
 import type { Finding } from '../core/util/errors.ts';
-import { attempt } from '../core/util/files.ts';
+import { tryFileOperation } from '../core/util/files.ts';
 
 export interface ModelUse {
   model: string;
@@ -28,7 +28,7 @@ export interface ModelUse {
 
 /** One client's broken file must not stop the others. `doctor` reports it with that client's tools. */
 const ownVariables = (home: string, id: string): Environment =>
-  attempt(() => readVariables(path.join(home, 'clients', id, '.env'))) ?? {};
+  tryFileOperation(() => readVariables(path.join(home, 'clients', id, '.env'))) ?? {};
 
 export function modelUses(home: string, { install, clients }: Settings): ModelUse[] {
   const users = [...clients.values()].map((settings) => ({ settings, own: ownVariables(home, settings.id) }));
@@ -66,18 +66,18 @@ const holderOf = ({ settings, own }: ModelUse, variable = ''): string =>
 const withHolder = (holder: string, findings: Finding[]): Finding[] =>
   findings.map((finding) => ({ ...finding, subject: finding.subject + holder }));
 
-export const checkAnthropic = (env: Environment, settings: Settings, say: CliMessages, home: string) =>
+export const checkAnthropic = (env: Environment, settings: Settings, messages: CliMessages, home: string) =>
   byAccount(
     modelUses(home, settings).filter(isAnthropic),
     (use) => ({ ...anthropicAccount(use.own, env), holder: holderOf(use, 'ANTHROPIC_API_KEY') }),
     async ({ holder, ...account }, models, level) => {
-      if (!account.apiKey) return [{ level, subject: 'Anthropic', ...say.noModelKey }];
+      if (!account.apiKey) return [{ level, subject: 'Anthropic', ...messages.noModelKey }];
       const { checkModel } = await import('../models/anthropic/doctor.ts');
       return withHolder(holder, await checkModel(account, models));
     },
   );
 
-export async function checkProviders(env: Environment, settings: Settings, say: CliMessages, home: string) {
+export async function checkProviders(env: Environment, settings: Settings, messages: CliMessages, home: string) {
   const uses = modelUses(home, settings);
   const reached = await byAccount(
     uses,
@@ -95,7 +95,7 @@ export async function checkProviders(env: Environment, settings: Settings, say: 
           subject: `Provider ${name}`,
           detail: withheldText(settings, key),
         }));
-      if (key && needsKey && !apiKey) return [{ level, subject: `Provider ${name}`, ...say.noProviderKey(key) }];
+      if (key && needsKey && !apiKey) return [{ level, subject: `Provider ${name}`, ...messages.noProviderKey(key) }];
       const { checkProvider } = await import('../models/openai/doctor.ts');
       const findings = await checkProvider(name, { url, key, apiKey }, models);
       const { checkOllamaContext, isOllama } = await import('../models/openai/ollama-doctor.ts');
@@ -111,6 +111,6 @@ export async function checkProviders(env: Environment, settings: Settings, say: 
   const unpriced = new Set(uses.filter((use) => !priceOf(use.settings, use.model)).map(({ model }) => model));
   return [
     ...reached,
-    ...[...unpriced].map((model): Finding => ({ level: 'warning', subject: `prices.${model}`, ...say.unpriced })),
+    ...[...unpriced].map((model): Finding => ({ level: 'warning', subject: `prices.${model}`, ...messages.unpriced })),
   ];
 }

@@ -5,7 +5,7 @@ import { networkMessages } from '../core/messages/network.ts';
 import { addressOf, proxiesInUse, setProxies } from '../core/network/proxies.ts';
 import { SECOND } from '../core/util/clock.ts';
 import { UserError } from '../core/util/errors.ts';
-import { attempt } from '../core/util/files.ts';
+import { tryFileOperation } from '../core/util/files.ts';
 import type { Log } from '../core/util/log.ts';
 
 /** Node gives each of a host's addresses 250 ms, which is less than one round trip on a slow link. */
@@ -15,7 +15,7 @@ const ADDRESS_CONNECT_TIMEOUT = 2 * SECOND;
 export async function setUpNetwork(home: string): Promise<void> {
   net.setDefaultAutoSelectFamilyAttemptTimeout(ADDRESS_CONNECT_TIMEOUT);
   // A command that needs the .env reports a broken one before it connects. Others, such as restore, must still run.
-  setProxies(attempt(() => readEnvironment(home, process.env)) ?? process.env);
+  setProxies(tryFileOperation(() => readEnvironment(home, process.env)) ?? process.env);
   if (proxiesInUse().length > 0) (await import('../core/network/dispatcher.ts')).proxyGlobalFetch();
 }
 

@@ -1,5 +1,5 @@
-import { tell } from '../core/cli/command.ts';
-import type { Owner } from '../core/cli/request.ts';
+import { printNotice } from '../core/cli/command.ts';
+import type { LockOwner } from '../core/cli/request.ts';
 import { ClientRegistry } from '../core/clients/registry.ts';
 import type { Environment } from '../core/config/environment.ts';
 import { Features } from '../core/feature.ts';
@@ -12,17 +12,17 @@ import { clientContexts } from './client-context.ts';
 import { loadFeatures } from './features.ts';
 
 /** Opens the home for requests when no bot runs. The caller holds its lock. */
-export async function openOwner(home: string, env: Environment): Promise<Owner & { close(): Promise<unknown> }> {
+export async function openOwner(home: string, env: Environment): Promise<LockOwner & { close(): Promise<unknown> }> {
   const log = createLog('warn');
   // Fresh instances, because features cannot be used again once the toolbox has closed them.
   const features = new Features(await loadFeatures(home, { clock: systemClock, log: createLog('error') }));
   const toolbox = toolboxOf(features.all);
   const registry = new ClientRegistry(home, env, systemClock, features);
-  const search = new Search({ env, clock: systemClock, log, onProgress: tell });
+  const search = new Search({ env, clock: systemClock, log, onProgress: printNotice });
   return {
     app: registry,
     search,
-    alone: { showProgress: (markdown) => tell(renderMarkdown(markdown, plain).lines.join('\n')) },
+    alone: { showProgress: (markdown) => printNotice(renderMarkdown(markdown, plain).lines.join('\n')) },
     contextFor: clientContexts(registry, search, toolbox, log),
     close: () => Promise.all([search.close(), toolbox.close()]).finally(() => registry.close()),
   };

@@ -1,7 +1,7 @@
 // Only the process that holds a home's lock writes to it. Any other asks that process through the control socket.
 
 import { languageOf } from '../core/cli/language.ts';
-import type { Call, ControlRequest, Owner } from '../core/cli/request.ts';
+import type { ControlRequest, LockOwner, SendRequest } from '../core/cli/request.ts';
 import { readEnvironment } from '../core/config/environment.ts';
 import { cliMessages } from '../core/messages/cli.ts';
 import { shardMessages } from '../core/messages/shards.ts';
@@ -33,7 +33,7 @@ export async function botIsRunning(home: string): Promise<boolean> {
   return bot !== undefined;
 }
 
-export async function answerRequest(owner: Owner, name: string, input: unknown): Promise<unknown> {
+export async function answerRequest(owner: LockOwner, name: string, input: unknown): Promise<unknown> {
   const { features, placement, settings } = owner.app;
   const request = features.collect('requests').find((one) => one.name === name);
   if (!request)
@@ -44,7 +44,7 @@ export async function answerRequest(owner: Owner, name: string, input: unknown):
 }
 
 /** Runs requests, one at a time, in the running bot. Once none runs, it keeps the lock and runs the rest here. */
-export async function withOwner<T>(home: string, use: (call: Call) => Promise<T>): Promise<T> {
+export async function withOwner<T>(home: string, use: (call: SendRequest) => Promise<T>): Promise<T> {
   const env = readEnvironment(home, process.env);
   let lock: Lock | undefined;
   let owner: Awaited<ReturnType<typeof openOwner>> | undefined;
@@ -60,7 +60,7 @@ export async function withOwner<T>(home: string, use: (call: Call) => Promise<T>
     return answerRequest(owner, name, input);
   };
   try {
-    return await use(call as Call).finally(() => owner?.close());
+    return await use(call as SendRequest).finally(() => owner?.close());
   } finally {
     lock?.release();
   }

@@ -15,7 +15,7 @@ export const noPlatformFinding = (invocation: Invocation): Finding => ({
   subject: remotePlatforms(invocation)
     .map(({ name }) => name)
     .join(', '),
-  ...invocation.say.noPlatform,
+  ...invocation.messages.noPlatform,
 });
 
 /** An adapter for each platform that is set up, apart from the terminal. */

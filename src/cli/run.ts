@@ -16,12 +16,12 @@ import { botIsRunning, withOwner } from './owner.ts';
 
 const HELP = ['--help', '-h', 'help'];
 
-function unknownCommand(commands: CliCommand[], words: string[], say: CliMessages): UsageError {
+function unknownCommand(commands: CliCommand[], words: string[], messages: CliMessages): UsageError {
   const [first = ''] = words;
-  if (first.startsWith('-')) return new UsageError(say.unknownFlag(first, 'steward'));
+  if (first.startsWith('-')) return new UsageError(messages.unknownFlag(first, 'steward'));
   const group = commands.filter(({ name }) => name.startsWith(`${first} `));
   const known = (group.length > 0 ? group : commands).map(({ name }) => name);
-  return new UsageError(say.unknownCommand(group.length > 0 ? words.slice(0, 2).join(' ') : first, known));
+  return new UsageError(messages.unknownCommand(group.length > 0 ? words.slice(0, 2).join(' ') : first, known));
 }
 
 /** Rewrites `!command` hints as `steward command`, except inside code blocks. */
@@ -40,7 +40,7 @@ function renderer(commands: CliCommand[]): Invocation['render'] {
 export async function runCli(args: string[]): Promise<number | undefined> {
   const home = resolveHome(process.env);
   const language = languageOf(home);
-  const say = cliMessages[language];
+  const messages = cliMessages[language];
   await setUpNetwork(home);
   const features = new Features(await loadFeatures(home, { clock: systemClock, log: createLog('error') }));
   const commands = cliCommands(features);
@@ -50,15 +50,16 @@ export async function runCli(args: string[]): Promise<number | undefined> {
     .sort((a, b) => b.name.length - a.name.length);
   if (!command) {
     const listed = commands.filter(({ name }) => words[0] === '--help' || name.startsWith(`${words[0]} `));
-    if (listed.length === 0 || !words.some((word) => HELP.includes(word))) throw unknownCommand(commands, words, say);
+    if (listed.length === 0 || !words.some((word) => HELP.includes(word)))
+      throw unknownCommand(commands, words, messages);
     return void print(overview(listed, language));
   }
-  const { help, operands, flags } = parseCommand(command, words.slice(command.name.split(' ').length), say);
+  const { help, operands, flags } = parseCommand(command, words.slice(command.name.split(' ').length), messages);
   if (help) return void print(commandHelp(command, language));
   return (await command.load()).run({
     home,
     language,
-    say,
+    messages,
     features,
     operands,
     flags,

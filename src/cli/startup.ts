@@ -13,7 +13,7 @@ const LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 export const canChat = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
 
 export async function environmentWithKey(invocation: Invocation): Promise<Environment> {
-  const { home, say } = invocation;
+  const { home, messages } = invocation;
   const found = readEnvironment(home, process.env);
   if (found.ANTHROPIC_API_KEY) return found;
   const { needsAnthropicKey } = await import('./models.ts');
@@ -26,13 +26,13 @@ export async function environmentWithKey(invocation: Invocation): Promise<Enviro
     await askFor(invocation, MODEL);
   }
   const env = readEnvironment(home, process.env);
-  if (!env.ANTHROPIC_API_KEY) throw new UserError(`${say.noModelKey.detail} ${say.noModelKey.fix}`);
+  if (!env.ANTHROPIC_API_KEY) throw new UserError(`${messages.noModelKey.detail} ${messages.noModelKey.fix}`);
   return env;
 }
 
-export function logLevel(env: Environment, say: CliMessages, defaultLevel = 'info'): string {
+export function logLevel(env: Environment, messages: CliMessages, defaultLevel = 'info'): string {
   const level = env.STEWARD_LOG?.toLowerCase() || defaultLevel;
-  if (!LEVELS.includes(level)) throw new UserError(say.notOneOf('STEWARD_LOG', level, LEVELS));
+  if (!LEVELS.includes(level)) throw new UserError(messages.notOneOf('STEWARD_LOG', level, LEVELS));
   return level;
 }
 

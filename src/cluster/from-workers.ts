@@ -3,7 +3,7 @@
 import type { ClientRegistry } from '../core/clients/registry.ts';
 import { admit } from '../core/ingress/admit.ts';
 import { shardMessages } from '../core/messages/shards.ts';
-import { tellOperators } from '../core/runtime/notify-operators.ts';
+import { notifyOperators } from '../core/runtime/notify-operators.ts';
 import { postCard } from '../core/store/outbox.ts';
 import type { ForGateway } from '../core/store/shard-schema.ts';
 import { findSeen, firstTime, getState, setState } from '../core/store/state.ts';
@@ -18,7 +18,7 @@ import type { Spooled } from './relay.ts';
 function handle(registry: ClientRegistry, shard: string, message: ForGateway): void {
   const { install, library, settings } = registry;
   if (message.kind === 'order') {
-    const client = registry.reach(message.client);
+    const client = registry.clientOrRemote(message.client);
     if (client) admit(client, message.event);
   } else if (message.kind === 'stage' || message.kind === 'used') takeLibraryChange(library, message);
   else if (message.kind === 'card') {
@@ -38,7 +38,7 @@ function handle(registry: ClientRegistry, shard: string, message: ForGateway): v
     const text = message.path.startsWith('people/')
       ? title
       : `${title}\n\n${fenced(clip(message.after ?? '', 20_000))}`;
-    tellOperators(registry, text);
+    notifyOperators(registry, text);
   }
 }
 

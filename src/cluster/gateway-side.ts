@@ -1,10 +1,10 @@
 // The gateway's end of the link: it tracks the workers, sends them the spool, and moves clients.
 
-import { capsOf, installAccount, isSpent, NEAR } from '../core/budget/caps.ts';
-import { tellOperators as reportCap } from '../core/budget/notice.ts';
+import { capsOf, installAccount, isSpent, NEAR_CAP_SHARE } from '../core/budget/caps.ts';
+import { notifyOperatorsOfCap } from '../core/budget/notice.ts';
 import { shardMessages } from '../core/messages/shards.ts';
 import { type Link, openLink } from '../core/queue/link.ts';
-import { tellOperators } from '../core/runtime/notify-operators.ts';
+import { notifyOperators } from '../core/runtime/notify-operators.ts';
 import { finder, updater, upserter } from '../core/store/prepared.ts';
 import { allShards, GATEWAY, shards } from '../core/store/shard-schema.ts';
 import { firstTimeIn, getState, setState } from '../core/store/state.ts';
@@ -171,7 +171,7 @@ export class GatewaySide {
     if (missing.length === 0) return;
     const tokens = missing.map((platform) => `${platform.toUpperCase()}_*`).join(', ');
     const notice = shardMessages[settings.install.language].lacksTokens(shard, tokens);
-    install.commit(() => firstTimeIn(install, `lacks-tokens:${shard}`, DAY) && tellOperators(registry, notice));
+    install.commit(() => firstTimeIn(install, `lacks-tokens:${shard}`, DAY) && notifyOperators(registry, notice));
     throw new Error(notice);
   }
 
@@ -206,7 +206,7 @@ export class GatewaySide {
         if (archiving) this.#archivingAt.set(shard, clock.now());
         noteAccount(registry, shard, { spent, unspent });
         for (const cap of spent.length ? capsOf(installAccount(registry)) : [])
-          if (isSpent(cap, NEAR) && !isSpent(cap)) reportCap(registry, cap);
+          if (isSpent(cap, NEAR_CAP_SHARE) && !isSpent(cap)) notifyOperatorsOfCap(registry, cap);
         if (scheduled) updateShard(install, shard, { scheduled });
         for (const [key, pairs] of Object.entries(sharedState)) {
           const all = new Map([...JSON.parse(getState(install, key) ?? '[]'), ...JSON.parse(pairs)]);
@@ -227,7 +227,7 @@ export class GatewaySide {
       blobs: from(({ hashes }) => blobsOf(registry.library, hashes)),
       lease: from((account) => {
         const grant = grantLease(registry, account.shard, account);
-        if ('cap' in grant) reportCap(registry, grant.cap);
+        if ('cap' in grant) notifyOperatorsOfCap(registry, grant.cap);
         return grant;
       }),
       post: from(({ shard, batch }) => handleWorkerBatch(registry, shard, batch, log)),

@@ -1,10 +1,10 @@
 // The install's budget, across homes. A worker reserves its calls out of a lease from the gateway, so no two homes
 // reserve the same dollar. The gateway keeps leases in its `spend` table: see budget/spend-rows.ts.
 import { eq, gte, inArray, sql } from 'drizzle-orm';
-import { type Cap, capsOf, hasPeriodCap, installAccount, isSpent, NEAR } from '../core/budget/caps.ts';
+import { type Cap, capsOf, hasPeriodCap, installAccount, isSpent, NEAR_CAP_SHARE } from '../core/budget/caps.ts';
 import type { LeaseAnswer } from '../core/budget/meter.ts';
 import { reservationsOf } from '../core/budget/reservations.ts';
-import { LOST } from '../core/budget/spend-rows.ts';
+import { LOST_LEASE_SUFFIX } from '../core/budget/spend-rows.ts';
 import type { App } from '../core/clients/app.ts';
 import { ModelError } from '../core/model/model.ts';
 import { spend } from '../core/store/install-schema.ts';
@@ -42,7 +42,7 @@ const dayOf = ({ clock, settings }: App, ago = 0) => localDate(clock.now() - ago
 export function noteAccount(app: App, shard: string, { spent, unspent }: Account): void {
   const { install } = app;
   const { db } = install;
-  const leased = inArray(spend.client, [`/${shard}`, `/${shard}${LOST}`]);
+  const leased = inArray(spend.client, [`/${shard}`, `/${shard}${LOST_LEASE_SUFFIX}`]);
   const [known] = db.select().from(spend).where(leased).all();
   const day = dayOf(app);
   // An erased client's spending is already counted, anonymously.
@@ -61,7 +61,7 @@ export function markLeaseLost({ install }: App, shard: string): void {
   const lease = `/${shard}`;
   install.db
     .update(spend)
-    .set({ client: lease + LOST })
+    .set({ client: lease + LOST_LEASE_SUFFIX })
     .where(eq(spend.client, lease))
     .run();
 }
@@ -76,7 +76,9 @@ export function grantLease(app: App, shard: string, request: LeaseRequest): Gran
   const committed = caps.map(({ usd, spent, leased }) => ({ usd, spent: spent + leased + reservedHere }));
   if (committed.some((one) => isSpent(one))) return { wait: true };
   // The last part of a cap is leased one call at a time, so that none of it is unused while another home waits.
-  const spares = committed.map(({ usd, spent }) => Math.min(usd * SLICE, usd * NEAR - spent - request.wanted));
+  const spares = committed.map(({ usd, spent }) =>
+    Math.min(usd * SLICE, usd * NEAR_CAP_SHARE - spent - request.wanted),
+  );
   const spare = caps.length ? Math.max(0, Math.min(...spares)) : 0;
   noteAccount(app, shard, { spent: [], unspent: request.unspent + request.wanted + spare });
   return { spare };

@@ -3,7 +3,7 @@
 
 import type { ClientRegistry } from '../core/clients/registry.ts';
 import { shardMessages } from '../core/messages/shards.ts';
-import { tellOperators } from '../core/runtime/notify-operators.ts';
+import { notifyOperators } from '../core/runtime/notify-operators.ts';
 import { GATEWAY } from '../core/store/shard-schema.ts';
 import { firstTimeIn } from '../core/store/state.ts';
 import { nextDelay } from '../core/util/backoff.ts';
@@ -133,7 +133,7 @@ export class Rebalancer {
     const messages = shardMessages[settings.install.language];
     const notice = messages.notMoved(escapeMarkdown(client), escapeMarkdown(messageOf(error)));
     try {
-      install.commit(() => firstTimeIn(install, `not-moved:${client}`, 6 * HOUR) && tellOperators(registry, notice));
+      install.commit(() => firstTimeIn(install, `not-moved:${client}`, 6 * HOUR) && notifyOperators(registry, notice));
     } catch {
       // The disk may be what failed. The error is already logged.
     }

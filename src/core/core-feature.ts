@@ -1,7 +1,7 @@
 import { clientCapDecision, installCapDecision } from './budget/raise.ts';
 import { inviteRequest, pauseRequest, statementRequest } from './cli/core-requests.ts';
 import { approvalsCommand, approveCommand, rejectCommand } from './commands/approvals.ts';
-import { compress, startAfresh, stop, stopDecision } from './commands/conversation.ts';
+import { compressCommand, newCommand, stopCommand, stopDecision } from './commands/conversation.ts';
 import { modelCommand } from './commands/model.ts';
 import { toolsCommand } from './commands/tools.ts';
 import { usageCommand } from './commands/usage.ts';
@@ -26,14 +26,14 @@ export const coreFeature: Feature = {
   data: coreData,
   tools: finderTools,
   commands: [
-    compress,
+    compressCommand,
     modelCommand,
     toolsCommand,
     approvalsCommand,
     approveCommand,
     rejectCommand,
-    startAfresh,
-    stop,
+    newCommand,
+    stopCommand,
     usageCommand,
     usageAllCommand,
     ...costCommands,

@@ -6,7 +6,7 @@ import type { CommonSettings } from '../core/config/settings.ts';
 import { providerKey, withheldText } from '../core/config/variables.ts';
 import { type Model, ModelError } from '../core/model/model.ts';
 import { splitModel } from '../core/model/names.ts';
-import { portable } from '../core/model/portable-history.ts';
+import { withPortableHistory } from '../core/model/portable-history.ts';
 import type { Clock } from '../core/util/clock.ts';
 import { messageOf } from '../core/util/errors.ts';
 import { registerSecrets } from '../core/util/secrets.ts';
@@ -36,7 +36,7 @@ export const routeModel =
     if (name === undefined) {
       const { apiKey, ...account } = anthropicAccount(ownVariables(holder), env);
       if (!apiKey) throw unset('ANTHROPIC_API_KEY');
-      return portable(id, anthropicModel({ ...account, apiKey, clock }))(request);
+      return withPortableHistory(id, anthropicModel({ ...account, apiKey, clock }))(request);
     }
     const provider = providerOf(holder.settings, request.model);
     if (!provider) throw new ModelError('unknown_model', `There is no provider ${name}.`);
@@ -47,5 +47,8 @@ export const routeModel =
     // The key's variable may have a name that does not look like a secret's.
     registerSecrets({ apiKey });
     const { openAiModel } = await import('./openai/index.ts');
-    return portable(`${request.model} at ${url}`, openAiModel({ url, apiKey, clock }))({ ...request, model: id });
+    return withPortableHistory(
+      `${request.model} at ${url}`,
+      openAiModel({ url, apiKey, clock }),
+    )({ ...request, model: id });
   };

@@ -1,7 +1,7 @@
 // Ends a model call that is stopped, falls silent, only keeps its connection alive, or never finishes.
 
 import { ModelError, type ModelRequest, type Usage } from '../core/model/model.ts';
-import { bounded } from '../core/util/byte-limit.ts';
+import { limitResponseSize } from '../core/util/byte-limit.ts';
 import { type Clock, MINUTE } from '../core/util/clock.ts';
 import { MAX_ANSWER_MB } from './failures.ts';
 
@@ -54,7 +54,7 @@ export class Deadline {
   readonly fetch: typeof fetch = async (url, init) => {
     const onBytes = () => this.#restart('The model sent nothing for', this.#silenceMs);
     onBytes();
-    return bounded(await fetch(url, init), MAX_ANSWER_MB, onBytes);
+    return limitResponseSize(await fetch(url, init), MAX_ANSWER_MB, onBytes);
   };
 
   /** Part of the answer or of its reasoning has arrived. */

@@ -1,5 +1,5 @@
 import { FileProblem } from '../core/chat/file-problem.ts';
-import { bounded, isTooLarge } from '../core/util/byte-limit.ts';
+import { isTooLarge, limitResponseSize } from '../core/util/byte-limit.ts';
 import { type Clock, MINUTE } from '../core/util/clock.ts';
 import { proxyErrorIn } from '../core/util/errors.ts';
 import { deadline } from '../core/util/timeout.ts';
@@ -14,7 +14,10 @@ interface Download {
 export async function fetchFile({ url, headers, limitMb }: Download, clock: Clock, signal: AbortSignal) {
   const limit = deadline(clock, 5 * MINUTE, signal);
   try {
-    const response = bounded(await fetch(url, { headers, redirect: 'manual', signal: limit.signal }), limitMb);
+    const response = limitResponseSize(
+      await fetch(url, { headers, redirect: 'manual', signal: limit.signal }),
+      limitMb,
+    );
     return { status: response.status, headers: response.headers, bytes: Buffer.from(await response.arrayBuffer()) };
   } catch (error) {
     throw proxyErrorIn(error) ?? new FileProblem(isTooLarge(error) ? { limitMb } : 'unreachable');

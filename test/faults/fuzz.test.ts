@@ -10,7 +10,7 @@ import { createSchema } from '../../src/core/config/schema.ts';
 import { timeRangeOf } from '../../src/core/search/dates.ts';
 import { Safetensors } from '../../src/core/search/embedding/safetensors.ts';
 import { UserError } from '../../src/core/util/errors.ts';
-import { Damage, headerOf, padding, rawName, TarReader } from '../../src/features/backup/tar.ts';
+import { headerOf, InvalidTar, padding, rawName, TarReader } from '../../src/features/backup/tar.ts';
 import { findAll, parseXml } from '../../src/features/documents/xml.ts';
 import { readMessages } from '../../src/features/import/history/read-file.ts';
 import { readTime } from '../../src/features/import/history/time.ts';
@@ -221,7 +221,7 @@ holds(
       await reader.finish();
       if (!changes.length) assert.deepEqual([entry.name, read], [name, Buffer.from(content)]);
     } catch (error) {
-      if (!(error instanceof Damage && changes.length)) throw error;
+      if (!(error instanceof InvalidTar && changes.length)) throw error;
     }
   },
 );

@@ -7,7 +7,7 @@ import { createSchema } from '../../src/core/config/schema.ts';
 import { Matcher } from '../../src/core/data/matcher.ts';
 import { timeRangeOf } from '../../src/core/search/dates.ts';
 import { UserError } from '../../src/core/util/errors.ts';
-import { holdsSecret } from '../../src/core/util/secrets.ts';
+import { containsSecret } from '../../src/core/util/secrets.ts';
 import { withoutComments } from '../../src/core/util/text.ts';
 import { readMessages } from '../../src/features/import/history/read-file.ts';
 import { parseCase } from '../../src/features/learning/cases/format.ts';
@@ -24,7 +24,7 @@ const YAML = ['[', '- ', ' ', '\n', 'k: v\n', '*a '];
 
 const parsers: [name: string, size: number, units: string[], parse: (text: string) => unknown][] = [
   ['marks', 400_000, [' '], (text) => escapePromptTags(`<${text}`)],
-  ['secrets', 400_000, ['"', ' ', 'pin is ', 'eyJ-'], (text) => holdsSecret(`password is ${text}`)],
+  ['secrets', 400_000, ['"', ' ', 'pin is ', 'eyJ-'], (text) => containsSecret(`password is ${text}`)],
   ['forget', 400_000, [')'], (text) => new Matcher(`a${text}`)],
   ['comments', 400_000, ['<!--'], withoutComments],
   ['from Slack', 40_000, ['<', '<a|', ' ', '<@U|'], (text) => decode(text, new Map())],

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { callsOf, textOf, userText } from '../../src/core/model/model.ts';
-import { portable } from '../../src/core/model/portable-history.ts';
+import { withPortableHistory } from '../../src/core/model/portable-history.ts';
 import { openAiModel, STALL_MS } from '../../src/models/openai/index.ts';
 import { startOpenAi } from '../fakes/openai.ts';
 import { testClock } from '../support/clock.ts';
@@ -81,12 +81,16 @@ test('reasoning goes back to the model that wrote it, and to no other', async (t
   const { ask, model, sent } = await rig(t);
   const detail = (more) => ({ reasoning_details: [{ type: 'reasoning.text', index: 0, ...more }] });
   const deltas = [detail({ text: 'a' }), detail({ text: 'b' }), detail({ signature: 's' })];
-  const { message } = await ask({ reasoning: 'think hard', calls: [['a', {}]], deltas }, {}, portable('one', model));
+  const { message } = await ask(
+    { reasoning: 'think hard', calls: [['a', {}]], deltas },
+    {},
+    withPortableHistory('one', model),
+  );
   const messages = [userText('Hi'), message, resultsFor(message)];
-  await ask({}, { messages }, portable('one', model));
+  await ask({}, { messages }, withPortableHistory('one', model));
   assert.equal(sent().messages[2].reasoning_content, 'think hard');
   assert.deepEqual(sent().messages[2].reasoning_details, detail({ text: 'ab', signature: 's' }).reasoning_details);
-  await ask({}, { messages, model: 'deepseek-next' }, portable('two', model));
+  await ask({}, { messages, model: 'deepseek-next' }, withPortableHistory('two', model));
   assert.doesNotMatch(JSON.stringify(sent()), /think hard|reasoning_details/);
 });
 

@@ -1,4 +1,4 @@
-import { type Invocation, tell } from '../../core/cli/command.ts';
+import { type Invocation, printNotice } from '../../core/cli/command.ts';
 import { prepareHome } from '../../core/clients/home.ts';
 import { createLog } from '../../core/util/log.ts';
 import { claimHome } from '../owner.ts';
@@ -8,22 +8,22 @@ const SIGNAL_STATUS = { SIGINT: 130, SIGTERM: 143 };
 
 /** Checked here, because after a refused switch the messages would go to whichever client was chosen before. */
 async function chosenClient(invocation: Invocation): Promise<string | undefined> {
-  const { say, flags } = invocation;
+  const { messages, flags } = invocation;
   if (flags.client === undefined) return undefined;
   const { findClient, inspectSettings } = await import('../../core/cli/settings.ts');
-  return findClient(inspectSettings(invocation).settings, flags.client, say);
+  return findClient(inspectSettings(invocation).settings, flags.client, messages);
 }
 
 export async function run(invocation: Invocation): Promise<number> {
-  const { home, language, say } = invocation;
+  const { home, language, messages } = invocation;
   prepareHome(home);
   const client = await chosenClient(invocation);
   const claim = await claimHome(home);
   if ('bot' in claim) return openChat({ attach: claim.bot.attach, language, client });
 
-  tell(say.home(home));
+  printNotice(messages.home(home));
   const env = await environmentWithKey(invocation);
-  const log = canChat() ? chatLog(home, logLevel(env, say)) : createLog(logLevel(env, say, 'warn'));
+  const log = canChat() ? chatLog(home, logLevel(env, messages)) : createLog(logLevel(env, messages, 'warn'));
   const { serve, stopSignal } = await import('../serve.ts');
   const stopped = stopSignal().then((signal) => SIGNAL_STATUS[signal]);
   const bot = await serve({ home, env, log, platforms: false });

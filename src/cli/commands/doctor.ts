@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { remotePlatforms } from '../../core/chat/platforms.ts';
-import { type Invocation, print, tell } from '../../core/cli/command.ts';
+import { type Invocation, print, printNotice } from '../../core/cli/command.ts';
 import { inspectSettings } from '../../core/cli/settings.ts';
 import { readEnvironment } from '../../core/config/environment.ts';
 import { sandboxMessages } from '../../core/messages/sandbox.ts';
@@ -29,11 +29,11 @@ function foldersOf(home: string): string[] {
   return [home, ...clients.map(({ name }) => path.join(home, 'clients', name))];
 }
 
-function exposedSecrets({ home, say }: Invocation): Finding[] {
+function exposedSecrets({ home, messages }: Invocation): Finding[] {
   return foldersOf(home)
     .map((folder) => path.join(folder, '.env'))
     .filter((file) => (fs.statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o077)
-    .map((file) => ({ level: 'problem', subject: path.relative(home, file), ...say.exposed(file) }));
+    .map((file) => ({ level: 'problem', subject: path.relative(home, file), ...messages.exposed(file) }));
 }
 
 function confinementFinding({ language }: Invocation): Finding {
@@ -43,22 +43,26 @@ function confinementFinding({ language }: Invocation): Finding {
 }
 
 async function runChecks(invocation: Invocation): Promise<Finding[]> {
-  const { home, language, say } = invocation;
+  const { home, language, messages } = invocation;
   const env = readEnvironment(home, process.env);
   const { settings, problems } = inspectSettings(invocation);
   const findings: Finding[] = problems.map(({ file, line, message }) => ({
     level: 'problem',
     subject: `${file}:${line}`,
     detail: message,
-    fix: say.editFile(path.join(home, file), line),
+    fix: messages.editFile(path.join(home, file), line),
   }));
-  if (!fs.existsSync(home)) findings.push({ level: 'problem', subject: home, ...say.noHome });
+  if (!fs.existsSync(home)) findings.push({ level: 'problem', subject: home, ...messages.noHome });
   else if (problems.length === 0) {
-    findings.push({ level: 'ok', subject: say.configuration, detail: say.clientCount(settings.clients.size) });
+    findings.push({
+      level: 'ok',
+      subject: messages.configuration,
+      detail: messages.clientCount(settings.clients.size),
+    });
     if (settings.install.operators.length === 0) {
       // The terminal's user is an operator, so none is needed until a platform is connected.
       const level = hasPlatform(invocation, env) ? 'problem' : 'warning';
-      findings.push({ level, subject: 'operators', ...say.noOperator });
+      findings.push({ level, subject: 'operators', ...messages.noOperator });
     }
   }
   findings.push(
@@ -73,12 +77,12 @@ async function runChecks(invocation: Invocation): Promise<Finding[]> {
   if (!hasPlatform(invocation, env)) findings.push(noPlatformFinding(invocation));
   const platforms = remotePlatforms(invocation).map((platform) => platformFindings(platform, language));
   const checks = [modelFindings, providerFindings, ...platforms, queueFindings, shardFindings];
-  return [...findings, ...(await Promise.all(checks.map((check) => check(env, settings, say, home)))).flat()];
+  return [...findings, ...(await Promise.all(checks.map((check) => check(env, settings, messages, home)))).flat()];
 }
 
 export async function run(invocation: Invocation): Promise<number> {
-  const { home, say, flags } = invocation;
-  tell(say.home(home));
+  const { home, messages, flags } = invocation;
+  printNotice(messages.home(home));
   const groups =
     'live' in flags
       ? (await import('../live/index.ts')).liveFindings(invocation, () => runChecks(invocation))
@@ -86,10 +90,10 @@ export async function run(invocation: Invocation): Promise<number> {
   const findings: Finding[] = [];
   for await (const group of groups) {
     findings.push(...group);
-    if (!('json' in flags)) for (const finding of group) print(describeFinding(finding, say));
+    if (!('json' in flags)) for (const finding of group) print(describeFinding(finding, messages));
   }
   if ('json' in flags)
     print(JSON.stringify(findings, (_key, value) => (typeof value === 'string' ? redact(value) : value)));
-  tell(say.problemCount(findings.filter(({ level }) => level === 'problem').length));
+  printNotice(messages.problemCount(findings.filter(({ level }) => level === 'problem').length));
   return hasProblem(findings) ? 1 : 0;
 }

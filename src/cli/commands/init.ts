@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { isPersonAddress, platformsOf, remotePlatforms } from '../../core/chat/platforms.ts';
-import { canAsk, type Invocation, print, tell } from '../../core/cli/command.ts';
+import { canAsk, type Invocation, print, printNotice } from '../../core/cli/command.ts';
 import { inviteRequest } from '../../core/cli/core-requests.ts';
 import { ask, confirm } from '../../core/cli/prompt.ts';
-import { soundSettings } from '../../core/cli/settings.ts';
+import { requireValidSettings } from '../../core/cli/settings.ts';
 import { prepareHome } from '../../core/clients/home.ts';
 import { addToList, installFile, setValue } from '../../core/config/edit.ts';
 import { readEnvironment } from '../../core/config/environment.ts';
@@ -31,21 +31,21 @@ function readAs<Key extends keyof InstallSettings>(
 }
 
 function parsers(invocation: Invocation) {
-  const { say } = invocation;
+  const { messages } = invocation;
   const refuse = (message: string): never => {
     throw new UserError(message);
   };
   return {
     language: (typed: string) =>
       readAs(invocation, 'language', typed.replace('中文', 'zh').replace(/english/i, 'en')) ??
-      refuse(say.notOneOf('language', typed, ['en', 'zh'])),
-    timezone: (typed: string) => readAs(invocation, 'timezone', typed) ?? refuse(say.badZone(typed)),
+      refuse(messages.notOneOf('language', typed, ['en', 'zh'])),
+    timezone: (typed: string) => readAs(invocation, 'timezone', typed) ?? refuse(messages.badZone(typed)),
     operators(typed: string) {
       // A person's id, as it is copied from their profile, needs no platform before it.
       const platform = remotePlatforms(invocation).find((one) => one.parseId(typed) === typed && one.isPerson(typed));
       const people = readAs(invocation, 'operators', platform ? `${platform.id}:${typed}` : typed);
       const isPerson = (one: Address) => one !== TERMINAL && isPersonAddress(invocation, one);
-      return people?.length && people.every(isPerson) ? people : refuse(say.badOperator(typed));
+      return people?.length && people.every(isPerson) ? people : refuse(messages.badOperator(typed));
     },
   };
 }
@@ -58,7 +58,7 @@ async function askUntilValid<T>(question: string, read: (typed: string) => T): P
       return typed ? read(typed) : undefined;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      tell(error.message);
+      printNotice(error.message);
     }
   }
   return undefined;
@@ -75,35 +75,35 @@ async function setUp(invocation: Invocation, service: Service): Promise<boolean>
 }
 
 async function pairFirstOperator(invocation: Invocation): Promise<void> {
-  const { home, say } = invocation;
+  const { home, messages } = invocation;
   const env = readEnvironment(home, process.env);
-  const operators = () => soundSettings(invocation).install.operators;
+  const operators = () => requireValidSettings(invocation).install.operators;
   if (operators().length === 0 && hasPlatform(invocation, env)) {
-    const typed = await askUntilValid(say.askOperator, parsers(invocation).operators);
+    const typed = await askUntilValid(messages.askOperator, parsers(invocation).operators);
     for (const person of typed ?? []) addToList(installFile(invocation), 'operators', person);
     if (!typed) {
       const code = await invocation.call(inviteRequest, {});
-      tell(say.invite);
+      printNotice(messages.invite);
       print(code);
     }
   }
-  if (operators().length > 0) tell(say.operators(operators()));
+  if (operators().length > 0) printNotice(messages.operators(operators()));
 }
 
 /** False if the test was run and failed. It costs money, so it never runs unasked. */
 async function offerLiveTest(invocation: Invocation): Promise<boolean> {
-  const { home, language, say } = invocation;
+  const { home, language, messages } = invocation;
   const live = liveMessages[language];
   const awaitsOperator =
     hasPlatform(invocation, readEnvironment(home, process.env)) &&
-    soundSettings(invocation).install.operators.length === 0;
+    requireValidSettings(invocation).install.operators.length === 0;
   if (awaitsOperator || !canAsk() || !(await confirm(live.offer))) {
-    tell(awaitsOperator ? live.hintAfterPairing : live.hint);
+    printNotice(awaitsOperator ? live.hintAfterPairing : live.hint);
     return true;
   }
   let passed = true;
   for await (const findings of (await import('../live/index.ts')).liveFindings(invocation)) {
-    for (const finding of findings) tell(describeFinding(finding, say));
+    for (const finding of findings) printNotice(describeFinding(finding, messages));
     if (hasProblem(findings)) passed = false;
   }
   return passed;
@@ -118,41 +118,43 @@ export async function run(given: Invocation): Promise<number> {
     timezone: flags.timezone === undefined ? undefined : read.timezone(flags.timezone),
     operators: flags.operator === undefined ? [] : read.operators(flags.operator),
   };
-  tell(cliMessages[flagged.language ?? given.language].home(home));
+  printNotice(cliMessages[flagged.language ?? given.language].home(home));
   prepareHome(home);
   const file = installFile(given);
-  const { install } = soundSettings(given);
+  const { install } = requireValidSettings(given);
   const machineZone = readAs(given, 'timezone', Intl.DateTimeFormat().resolvedOptions().timeZone);
   const suggestedZone = canAsk() && !fs.existsSync(file.path) ? machineZone : undefined;
 
   const language =
-    flagged.language ?? (await askUntilValid(given.say.askLanguage(install.language), read.language)) ?? given.language;
+    flagged.language ??
+    (await askUntilValid(given.messages.askLanguage(install.language), read.language)) ??
+    given.language;
   if (language !== install.language) setValue(file, ['language'], language);
-  const say = cliMessages[language];
-  const invocation = { ...given, language, say };
+  const messages = cliMessages[language];
+  const invocation = { ...given, language, messages };
   const timezone =
     flagged.timezone ??
-    (await askUntilValid(say.askZone(suggestedZone ?? install.timezone), parsers(invocation).timezone)) ??
+    (await askUntilValid(messages.askZone(suggestedZone ?? install.timezone), parsers(invocation).timezone)) ??
     suggestedZone;
   if (timezone) setValue(file, ['timezone'], timezone);
   for (const person of flagged.operators) addToList(file, 'operators', person);
 
   await chooseProvider(invocation);
   let ready = true;
-  const settings = soundSettings(invocation);
+  const settings = requireValidSettings(invocation);
   const wantsAnthropic = needsAnthropicKey(home, settings) || Boolean(flags['anthropic-key']);
   for (const service of [...(wantsAnthropic ? [MODEL] : []), ...platformServices(invocation)])
     ready = (await setUp(invocation, service)) && ready;
-  tell('');
+  printNotice('');
   const env = readEnvironment(home, process.env);
   // A key that was skipped at the prompt has not been reported yet.
   if (!env.ANTHROPIC_API_KEY && ready) ready = await passes(invocation, MODEL, {});
-  const providers = await providerFindings(env, settings, say, home);
-  for (const finding of providers) tell(describeFinding(finding, say));
+  const providers = await providerFindings(env, settings, messages, home);
+  for (const finding of providers) printNotice(describeFinding(finding, messages));
   if (hasProblem(providers)) ready = false;
-  if (!hasPlatform(invocation, env)) tell(describeFinding(noPlatformFinding(invocation), say));
+  if (!hasPlatform(invocation, env)) printNotice(describeFinding(noPlatformFinding(invocation), messages));
   await pairFirstOperator(invocation);
   if (ready) ready = await offerLiveTest(invocation);
-  tell(ready ? say.ready : say.notReady);
+  printNotice(ready ? messages.ready : messages.notReady);
   return ready ? 0 : 1;
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { claimShard } from '../../cluster/cluster.ts';
 import { remotePlatforms } from '../../core/chat/platforms.ts';
-import { type Invocation, tell } from '../../core/cli/command.ts';
+import { type Invocation, printNotice } from '../../core/cli/command.ts';
 import { prepareHome } from '../../core/clients/home.ts';
 import { faultMessages } from '../../core/messages/faults.ts';
 import { isLost } from '../../core/store/created-mark.ts';
@@ -25,7 +25,7 @@ async function retryWhileDiskFull<T>(
       return await start();
     } catch (error) {
       if (faultOf(error) !== 'full') throw error;
-      if (!told) tell(faultMessages[language].waitingForRoom(messageOf(error)));
+      if (!told) printNotice(faultMessages[language].waitingForRoom(messageOf(error)));
     }
     do if (await Promise.race([stopped.then(() => true), sleep(systemClock, 2 * SECOND).then(() => false)])) return;
     while (!hasRoom(home));
@@ -33,23 +33,23 @@ async function retryWhileDiskFull<T>(
 }
 
 export async function run(invocation: Invocation): Promise<number> {
-  const { home, language, say } = invocation;
-  tell(say.home(home));
+  const { home, language, messages } = invocation;
+  printNotice(messages.home(home));
   const shard = invocation.flags.shard ?? process.env.STEWARD_SHARD;
   if (shard) claimShard(home, shard, language);
   prepareHome(home);
   const claim = await claimHome(home);
-  if ('bot' in claim) throw new UserError(say.alreadyRunning);
+  if ('bot' in claim) throw new UserError(messages.alreadyRunning);
 
   const env = await environmentWithKey(invocation);
   for (const platform of remotePlatforms(invocation)) {
     const missing = platform.env.missing?.(env, language);
-    if (missing) tell(`${missing.detail} ${missing.fix}`);
+    if (missing) printNotice(`${missing.detail} ${missing.fix}`);
   }
   const chats = !hasPlatform(invocation, env) && canChat();
-  if (!hasPlatform(invocation, env)) tell(chats ? say.chatInstead : say.howToConnect);
+  if (!hasPlatform(invocation, env)) printNotice(chats ? messages.chatInstead : messages.howToConnect);
 
-  const level = logLevel(env, say);
+  const level = logLevel(env, messages);
   const log = chats ? chatLog(home, level) : createLog(level);
   const stopped = stopSignal().then(() => 0);
   const bot = await retryWhileDiskFull(invocation, stopped, () => serve({ home, env, log, platforms: true })).catch(

@@ -1,6 +1,6 @@
 // `steward doctor --live`: one real round trip with each platform and model. It opens no database and takes no lock.
 import { setMaxListeners } from 'node:events';
-import { canAsk, type Invocation, tell } from '../../core/cli/command.ts';
+import { canAsk, type Invocation, printNotice } from '../../core/cli/command.ts';
 import { confirm } from '../../core/cli/prompt.ts';
 import { inspectSettings } from '../../core/cli/settings.ts';
 import { readEnvironment } from '../../core/config/environment.ts';
@@ -27,11 +27,11 @@ export async function* liveFindings(
   const { settings } = inspectSettings(invocation);
   const tests = planModelTests(home, env, settings, messages);
   const maxUsd = maxCostOf(tests);
-  tell(messages.plan);
-  for (const test of tests) tell(messages.planned(test.name, test.maxUsd, test.priced));
-  tell(messages.total(maxUsd));
+  printNotice(messages.plan);
+  for (const test of tests) printNotice(messages.planned(test.name, test.maxUsd, test.priced));
+  printNotice(messages.total(maxUsd));
   const mayCall = !canAsk() || maxUsd === 0 || (await confirm(messages.askToSpend));
-  tell(messages.starting);
+  printNotice(messages.starting);
 
   // The first Ctrl-C goes on to the clean-up. A second one ends the process as usual.
   const interrupted = new AbortController();
@@ -47,7 +47,7 @@ export async function* liveFindings(
     ]),
     // Creating an adapter throws if its variables are invalid.
     testPlatforms(invocation, context, settings.install.operators).catch((error: unknown) => [
-      { level: 'problem', subject: messages.platforms, ...invocation.say.checkFailed(messageOf(error)) },
+      { level: 'problem', subject: messages.platforms, ...invocation.messages.checkFailed(messageOf(error)) },
     ]),
     mayCall
       ? testModels(context, tests)

@@ -1,5 +1,5 @@
 // What `steward doctor --live` says, in the terminal and in the operator's DM.
-import { defineMessages, dollars, some } from '../../core/messages/language.ts';
+import { defineMessages, dollars, pluralize } from '../../core/messages/language.ts';
 
 export const liveMessages = defineMessages(
   {
@@ -41,9 +41,10 @@ export const liveMessages = defineMessages(
     edited: (count: number) => `Edited the message ${count} times.`,
     uploaded: 'Sent a file with a caption.',
     shown: 'Showed a card with buttons.',
-    removed: (count: number) => `Deleted ${some(count, 'test message')}.`,
+    removed: (count: number) => `Deleted ${pluralize(count, 'test message')}.`,
     nothingToRemove: 'Nothing to delete.',
-    notRemoved: (count: number, reason: string) => `${some(count, 'test message')} could not be deleted: ${reason}`,
+    notRemoved: (count: number, reason: string) =>
+      `${pluralize(count, 'test message')} could not be deleted: ${reason}`,
     mayRemain: 'A send was never confirmed, so a test message may remain.',
     noMessageId: 'The service answered "ok", but did not say which message it sent.',
     deleteByHand: 'Delete what is left of the test in the DM by hand.',
@@ -54,7 +55,7 @@ export const liveMessages = defineMessages(
     noResult: (stop: string, said: string) => `The answer lacks the tool's result (stop: ${stop}). It said: "${said}"`,
     spent: (usd: number, maxUsd: number, priced: boolean) =>
       `The model calls cost ${dollars(usd)}, of at most ${dollars(maxUsd)}.${priced ? '' : ' A model with no price was counted at the dearest.'}`,
-    timedOut: (seconds: number) => `No answer within ${some(seconds, 'second')}.`,
+    timedOut: (seconds: number) => `No answer within ${pluralize(seconds, 'second')}.`,
     notRun: {
       after: (step: string) => `Not run, because the ${step} failed.`,
       noTime: 'Not run, because the time was up.',

@@ -5,7 +5,7 @@ import { getApproval } from '../decisions/approvals.ts';
 import type { CallPart, Part } from '../model/model.ts';
 import { calls } from '../store/client-schema.ts';
 import { given, inserter, prepared } from '../store/prepared.ts';
-import { unwrapped } from '../tools/find-tool.ts';
+import { unwrapCall } from '../tools/find-tool.ts';
 import { sha256 } from '../util/ids.ts';
 import { canonicalJson, clip, oneLine } from '../util/text.ts';
 import type { ConversationContext } from './context.ts';
@@ -51,7 +51,7 @@ export function notRunText({ client }: ConversationContext, call: Call): string 
 }
 
 export function addCalls({ client, conversation }: ConversationContext, parts: CallPart[]): void {
-  for (const { id, name, input } of parts.map(unwrapped))
+  for (const { id, name, input } of parts.map(unwrapCall))
     insertCall(client, { conversation: conversation.id, callId: id, tool: name, input, state: 'new' });
 }
 
@@ -74,7 +74,7 @@ export function discardCalls({ client, conversation }: ConversationContext): voi
 }
 
 /** The tool and its first argument, such as `read_file brief.md`. */
-export function labelOf({ tool, input }: Call): string {
+export function describeCall({ tool, input }: Call): string {
   const first = Object.values(input ?? {}).find((value) => typeof value === 'string' && value.trim());
   return first ? `${tool} ${clip(oneLine(first), 80)}` : tool;
 }
@@ -91,7 +91,7 @@ function unfinishedText(context: ConversationContext, call: Call): string {
 function toPart(context: ConversationContext, call: Call): Part {
   const images = call.images ?? undefined;
   if (call.callId === null) {
-    const heading = note(`Outcome of your earlier call ${labelOf(call)}:`);
+    const heading = note(`Outcome of your earlier call ${describeCall(call)}:`);
     return { type: 'text', text: `${heading}\n${resultOf(call)}`, images };
   }
   const text = isFinished(call) ? resultOf(call) : unfinishedText(context, call);
@@ -109,7 +109,7 @@ export function closeCalls(context: ConversationContext): string | undefined {
   reported.push(...all.filter((call) => call.callId === null && isFinished(call)));
   if (reported.length === 0) return undefined;
   const parts = reported.map((call) => toPart(context, call));
-  append(context, { role: 'user', parts }, reported.filter((call) => call.untrusted).map(labelOf));
+  append(context, { role: 'user', parts }, reported.filter((call) => call.untrusted).map(describeCall));
   for (const call of reported) {
     if (isPending(call)) updateCall(context, call, { callId: null });
     else context.client.db.delete(calls).where(eq(calls.id, call.id)).run();

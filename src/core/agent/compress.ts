@@ -13,19 +13,19 @@ import { enqueueMessage, placeOf } from '../store/outbox.ts';
 import { openRun } from '../store/runs.ts';
 import { clip, clipMiddle, escapeMarkdown } from '../util/text.ts';
 import type { ConversationContext, StepContext } from './context.ts';
-import { erasures } from './erasures.ts';
+import { erasureCount } from './erasures.ts';
 import { withoutImages } from './images.ts';
 import { escapePromptTags, note, outside } from './prompt-blocks.ts';
 import {
   append,
-  DROPPED,
+  DROPPED_RESULT,
   modelFor,
   outsideSources,
   readTranscript,
   renewSegment,
   updateMessage,
 } from './transcript.ts';
-import { wasHeard } from './user-message.ts';
+import { isFromPeople } from './user-message.ts';
 
 type Row = typeof messages.$inferSelect;
 
@@ -69,7 +69,7 @@ interface Split {
 
 function splitRows(rows: Row[], maxRows: number, tokens: number): Split {
   const start = tailStart(rows, maxRows, tokens);
-  const request = rows.findLast(wasHeard);
+  const request = rows.findLast(isFromPeople);
   return { middle: rows.slice(1, start).filter((row) => row !== request), tail: rows.slice(start), request };
 }
 
@@ -130,7 +130,7 @@ function replaceMiddle(context: ConversationContext, split: Split, summary: stri
   for (const row of read.filter(hasResults)) {
     const parts = row.parts.map((part) =>
       part.type === 'result' && part.text.length > STALE_RESULT_CHARS
-        ? { ...part, text: DROPPED, images: undefined }
+        ? { ...part, text: DROPPED_RESULT, images: undefined }
         : withoutImages(part),
     );
     updateMessage(client, row.id, { parts });
@@ -145,10 +145,10 @@ function replaceMiddle(context: ConversationContext, split: Split, summary: stri
 async function compress(context: StepContext, split: Split, signal: AbortSignal): Promise<string | undefined> {
   const { client } = context;
   const notices = agentMessages[client.settings.language];
-  const erased = erasures(client);
+  const erased = erasureCount(client);
   const saved = await Promise.all(client.features.emit('beforeCompression', context, signal));
   const summary = await summarise(context, split.middle, signal);
-  if (signal.aborted || erasures(client) !== erased) return undefined;
+  if (signal.aborted || erasureCount(client) !== erased) return undefined;
   client.commit(() => replaceMiddle(context, split, summary));
   if (summary === undefined) return notices.notSummarised;
   return saved.every(Boolean) ? '' : notices.factsNotSaved;
@@ -156,7 +156,7 @@ async function compress(context: StepContext, split: Split, signal: AbortSignal)
 
 /** Runs a queued `/compress`, and posts the result. */
 export async function compressOnRequest(context: StepContext): Promise<void> {
-  const { client, conversation, closing } = context;
+  const { client, conversation, shutdown } = context;
   const request = turnItems(client, conversation.id).find(({ item }) => item.kind === 'compress');
   if (request?.item.kind !== 'compress') return;
   const { onlyFor } = request.item;
@@ -165,7 +165,7 @@ export async function compressOnRequest(context: StepContext): Promise<void> {
   const split = splitRows(rows, 2, Number.POSITIVE_INFINITY);
   let text = notices.tooShort;
   if (split.middle.some(({ summary }) => !summary)) {
-    const warning = await compress(context, split, closing);
+    const warning = await compress(context, split, shutdown);
     if (warning === undefined) return;
     text = `${notices.compressed(tokensOf(rows), tokensOf(readTranscript(context)))} ${warning}`.trim();
   }

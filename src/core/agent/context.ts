@@ -14,7 +14,7 @@ export interface StepContext extends ConversationContext, ClientContext {
   /** All connected platforms, for tools. Absent in a trial. */
   channels?: PlatformReaders;
   /** Aborted at shutdown: finish the running tool and start nothing more. */
-  closing: AbortSignal;
+  shutdown: AbortSignal;
   /** Calls the listener after commits to the client's database, until the step ends. */
   onChange(listener: () => void): void;
 }

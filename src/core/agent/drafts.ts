@@ -4,7 +4,7 @@
 import { textOf } from '../model/model.ts';
 import type { ConversationContext } from './context.ts';
 import { readTranscript } from './transcript.ts';
-import { wasHeard } from './user-message.ts';
+import { isFromPeople } from './user-message.ts';
 
 /** Shorter text is a remark, such as "I will check the calendar first." Bytes weigh Chinese fairly. */
 const MIN_DRAFT_BYTES = 160;
@@ -13,7 +13,7 @@ const MIN_DRAFT_BYTES = 160;
 export function textBeforeCalls(context: ConversationContext): string[] {
   const rows = readTranscript(context);
   return rows
-    .slice(rows.findLastIndex(wasHeard) + 1)
+    .slice(rows.findLastIndex(isFromPeople) + 1)
     .filter(({ role, parts }) => role === 'assistant' && parts.some(({ type }) => type === 'call'))
     .map((row) => textOf(row).trim())
     .filter(Boolean);

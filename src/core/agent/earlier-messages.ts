@@ -2,7 +2,7 @@
 
 import { and, desc, eq, gt, inArray, lt, min } from 'drizzle-orm';
 import { privateOwner, visibleAudiences } from '../chat/audience.ts';
-import type { MessageEvent, Said } from '../chat/events.ts';
+import type { ChatMessage, MessageEvent } from '../chat/events.ts';
 import { hasReplyThreads } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
 import { roleInChannel } from '../clients/roles.ts';
@@ -13,18 +13,18 @@ import {
   rowsOf,
   type StoredMessage,
   topLevelMessages,
-  unheardMessages,
+  unseenMessages,
   wasErased,
 } from '../store/chat-messages.ts';
 import { history } from '../store/client-schema.ts';
-import { getConversation, unreadThread } from '../store/conversations.ts';
+import { getConversation, unreadThreadKey } from '../store/conversations.ts';
 import { placeOf } from '../store/outbox.ts';
 import { findPost } from '../store/posts.ts';
 import { getState } from '../store/state.ts';
 import { DAY, HOUR } from '../util/clock.ts';
 import type { Address } from '../util/ids.ts';
 import type { ConversationContext, StepContext } from './context.ts';
-import { asEdited, describeWithheld, type Imported, importThread } from './threads.ts';
+import { applyEdits, describeWithheld, type ImportedThread, importThread } from './threads.ts';
 import { modelFor } from './transcript.ts';
 
 /** About 35,000 tokens, in English or Chinese. */
@@ -38,7 +38,7 @@ const CHANNEL_WINDOW = 6 * HOUR;
 const MAX_CHANNEL_MESSAGES = 40;
 const MAX_BEFORE_DM_THREAD = 6;
 
-export interface ThreadRead extends Imported {
+export interface ThreadRead extends ImportedThread {
   failed?: boolean;
   incomplete?: boolean;
 }
@@ -50,7 +50,7 @@ export async function readMissedThread(context: StepContext, events: MessageEven
   // One DM serves all of a person's clients, so the platform's copy may be about another client.
   if (!thread || privateOwner(audience) || !channel?.readThread || !events.some(({ inThread }) => inThread))
     return undefined;
-  if (heardAt > 0 && client.settings.keep_history && !getState(client, unreadThread(id))) return undefined;
+  if (heardAt > 0 && client.settings.keep_history && !getState(client, unreadThreadKey(id))) return undefined;
   const read = await channel.readThread(placeOf(conversation)).catch((error: unknown) => {
     log.warn({ err: error }, 'a thread could not be read');
   });
@@ -118,7 +118,7 @@ const NOT_VISIBLE =
   'You cannot see that message: it was not about this client, was for other readers, or is no longer kept. Say so if it matters.';
 
 /** The quoted message, if this conversation may read it. The bot's posts come from the store, not the quote. */
-function readQuoted({ client, conversation }: ConversationContext, quoted: Said): StoredMessage[] {
+function readQuoted({ client, conversation }: ConversationContext, quoted: ChatMessage): StoredMessage[] {
   const { channel } = conversation;
   const audiences = visibleAudiences(conversation);
   if (quoted.own) {
@@ -180,14 +180,14 @@ export function earlierMessages(context: ConversationContext, events: MessageEve
   const inReplyThread = thread !== null && hasReplyThreads(client, channel);
   // Allowing one byte per token of context leaves about two thirds of the context free.
   const bytes = Math.min(thread ? MAX_THREAD_BYTES : MAX_GROUP_BYTES, contextOf(client.settings, modelFor(context)));
-  const { rows, skipped } = unheardMessages(client, conversation, {
+  const { rows, skipped } = unseenMessages(client, conversation, {
     audiences: visibleAudiences(conversation),
     // A DM or a group may hold weeks of daily results that nobody asked about.
     postsSince: inReplyThread ? 0 : client.clock.now() - DAY,
     limit: Math.ceil(bytes / LINE_BYTES) + 1,
   });
   const askedIds = new Set(events.map(({ messageId }) => messageId));
-  const messages = [...asEdited(rows, read?.edits), ...(read?.unstored ?? [])]
+  const messages = [...applyEdits(rows, read?.edits), ...(read?.unstored ?? [])]
     .filter((message) => !askedIds.has(platformIdOf(message) ?? ''))
     .sort((a, b) => a.at - b.at);
   // A thread's first messages give its subject, so they are kept. A group's are not.

@@ -3,7 +3,7 @@ import type { Client } from '../clients/client.ts';
 import { getState, setState } from '../store/state.ts';
 
 /** Counts erasures. Code that awaits a model compares it before writing, so that erased text cannot come back. */
-export const erasures = (client: Client): number => Number(getState(client, 'erasures') ?? 0);
+export const erasureCount = (client: Client): number => Number(getState(client, 'erasures') ?? 0);
 
 export const lastErasureAt = (client: Client): number => Number(getState(client, 'erased-at') ?? 0);
 
@@ -17,7 +17,7 @@ export const idsUnknownBefore = (client: Client): number =>
     client.settings.keep_history ? 0 : lastErasureAt(client),
   );
 
-export function noteErasure(client: Client): void {
-  setState(client, 'erasures', String(erasures(client) + 1));
+export function recordErasure(client: Client): void {
+  setState(client, 'erasures', String(erasureCount(client) + 1));
   setState(client, 'erased-at', String(client.clock.now()));
 }

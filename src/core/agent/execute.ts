@@ -14,7 +14,7 @@ import { retireCard } from '../store/outbox.ts';
 import { approvedBeforeRestore, askedBeforeRestore } from '../store/restored.ts';
 import { type Run, updateRun } from '../store/runs.ts';
 import { traceTool } from '../store/tool-trace.ts';
-import { withoutUnused } from '../tools/arguments.ts';
+import { dropUnusedArguments } from '../tools/arguments.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
 import { policyOf } from '../tools/toolbox.ts';
 import { SECOND, sleep } from '../util/clock.ts';
@@ -24,10 +24,10 @@ import { canonicalJson, clipMiddle } from '../util/text.ts';
 import {
   awaitApproval,
   type Call,
+  describeCall,
   findDuplicate,
   isFinished,
   isPending,
-  labelOf,
   notRunText,
   openCalls,
   updateCall,
@@ -121,7 +121,7 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
     return { kind: 'refused', text: 'Not run: an earlier call was refused.' };
   const missing = tool.needs?.(step.client);
   if (missing) return { kind: 'failed', text: `This tool cannot work here: ${missing}` };
-  const cleaned = withoutUnused(tool, call.input);
+  const cleaned = dropUnusedArguments(tool, call.input);
   // An approved call runs with the arguments on its card, however they would be cleaned or resolved now.
   const card = call.state === 'approved' ? getApproval(step.client, call.approval ?? '') : undefined;
   const given = card ? card.input : cleaned.input;
@@ -180,7 +180,7 @@ function finishCall(round: Round, call: Call, state: CallOutcome['state'], resul
     const tool = tools.find(({ name }) => name === call.tool);
     const happened = !waitsFor && state !== 'refused' && !conversation.brief?.dry;
     const kept = happened && !tool?.repeatsHistory;
-    const entry = { kind: 'tool', speaker: labelOf(call), text, untrusted, run: run.id } as const;
+    const entry = { kind: 'tool', speaker: describeCall(call), text, untrusted, run: run.id } as const;
     const history = kept ? addHistory(client, conversation, entry) : undefined;
     traceTool(client, { run: run.id, tool: call.tool, state: stored, history, ms });
     updateRun(client, run, {
@@ -243,7 +243,7 @@ export async function runCalls(
   const caller = { conversation, scope: conversation, runId: run.id, requester: run.requesters.at(-1) as Sender };
   const context = { ...services, ...caller, sources: outsideSources(step), signal };
   const round = { step, run, tools, context };
-  const canContinue = () => isWorking(step, run) && !step.closing.aborted;
+  const canContinue = () => isWorking(step, run) && !step.shutdown.aborted;
   const reads = new Map<Call, Promise<void>>();
 
   for (const [index, call] of calls.entries()) {

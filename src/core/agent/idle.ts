@@ -4,7 +4,7 @@ import type { ClientContext } from '../tools/tool.ts';
 import { renewSegment } from './transcript.ts';
 
 /** Resets an idle conversation's prompt and loaded skills, so that it resumes with current ones. */
-export function restConversation({ client }: ClientContext, id: string): void {
+export function resetIdleConversation({ client }: ClientContext, id: string): void {
   client.commit(() => {
     if (openRun(client, id)) return;
     updateConversation(client, id, { skills: [] });

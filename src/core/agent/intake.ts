@@ -12,7 +12,7 @@ import type { Attachments } from './attachments.ts';
 import { awaitApproval, closeCalls, discardCalls, findDuplicate, notRunText, openCalls, updateCall } from './calls.ts';
 import type { ConversationContext, StepContext } from './context.ts';
 import { surplusImages } from './images.ts';
-import { endRun, failRun, runFor, stopWork } from './runs.ts';
+import { endRun, ensureRun, failRun, stopWork } from './runs.ts';
 import { announceLastStep, isFirstLimitNotice, stepsLeft } from './step-limit.ts';
 import { append, appendNote, clearTranscript, currentSegment, dropImages, type Segment } from './transcript.ts';
 import { type Background, buildUserMessage, renderEvent } from './user-message.ts';
@@ -44,7 +44,7 @@ function applyDecision(context: ConversationContext, id: string): void {
     return;
   }
   if (parkedOnIt) updateRun(client, run, { state: 'working' });
-  else runFor(context, approval.requesters, 'approval', approval.run);
+  else ensureRun(context, approval.requesters, 'approval', approval.run);
   // The reason is internal to the team, so the model must not pass it on to the client's people.
   const caution = conversation.clientFacing ? ' (internal; do not quote it)' : '';
   const result = `${notRunText(context, call)}: a person rejected it.${approval.reason ? ` Their reason${caution}: ${approval.reason}` : ''}`;
@@ -58,7 +58,7 @@ function applyOutcome(context: ConversationContext, outcome: TurnItem & { kind: 
   if (!call) return;
   const run = openRun(client, conversation.id);
   if (call.callId !== null && run) updateRun(client, run, { state: 'working' });
-  else runFor(context, latestRun(client, conversation.id)?.requesters ?? [], 'subagent', cause);
+  else ensureRun(context, latestRun(client, conversation.id)?.requesters ?? [], 'subagent', cause);
   updateCall(context, call, { state: 'done', result: text, untrusted });
   if (call.waitsFor === 'tasks')
     addHistory(client, conversation, { kind: 'tool', speaker: call.tool, text, untrusted });
@@ -134,8 +134,8 @@ export function prepareRequest(
   const events = unread.map(({ event }) => event);
   const senders = events.map(({ sender }) => sender);
   const agentEvents = unreadEvents(context);
-  for (const { requesters, origin, parent } of agentEvents) runFor(context, requesters, origin, parent);
-  const run = events.length ? runFor(context, senders, 'message') : openRun(client, conversation.id);
+  for (const { requesters, origin, parent } of agentEvents) ensureRun(context, requesters, origin, parent);
+  const run = events.length ? ensureRun(context, senders, 'message') : openRun(client, conversation.id);
   if (run?.state !== 'working') return undefined;
 
   const round = closeCalls(context);

@@ -6,7 +6,7 @@ import { agentMessages } from '../messages/agent.ts';
 import { budgetMessages } from '../messages/budget.ts';
 import { type Answer, callsOf, imagesIn, type ModelError, textOf } from '../model/model.ts';
 import { addHistory } from '../store/history.ts';
-import { enqueueMessage, placeOf, show, shownPost } from '../store/outbox.ts';
+import { enqueueMessage, placeOf, shownPost, upsertMessage } from '../store/outbox.ts';
 import { type Run, replyKey, updateRun } from '../store/runs.ts';
 import { backoffDelay } from '../util/backoff.ts';
 import { MINUTE } from '../util/clock.ts';
@@ -55,7 +55,7 @@ export function retryLater(context: ConversationContext, run: Run, failureText: 
   else if (wait > 2000 || shownPost(client, replyKey(run))) {
     const { retrying, stop } = messagesFor(context);
     const buttons = [{ label: stop, action: action('stop', client, run.id) }];
-    show(client, replyKey(run), placeOf(conversation), { text: '', status: retrying, buttons }, 'open');
+    upsertMessage(client, replyKey(run), placeOf(conversation), { text: '', status: retrying, buttons }, 'open');
   }
 }
 

@@ -1,6 +1,6 @@
 import { action } from '../chat/button-action.ts';
 import { agentMessages } from '../messages/agent.ts';
-import { placeOf, show } from '../store/outbox.ts';
+import { placeOf, upsertMessage } from '../store/outbox.ts';
 import { type Run, replyKey } from '../store/runs.ts';
 import { clip } from '../util/text.ts';
 import type { StepContext } from './context.ts';
@@ -35,7 +35,7 @@ export class Progress {
     this.#cancelTyping = clock.after(TYPING_AFTER_MS, type);
     this.#cancelPlaceholder = clock.after(PLACEHOLDER_MS, () => this.#drafted || this.#draft());
     // A tool that never returns must not keep these timers, and so the process, alive.
-    context.closing.addEventListener('abort', this.end);
+    context.shutdown.addEventListener('abort', this.end);
   }
 
   write(text: string): void {
@@ -55,7 +55,7 @@ export class Progress {
   }
 
   readonly end = (): void => {
-    this.#context.closing.removeEventListener('abort', this.end);
+    this.#context.shutdown.removeEventListener('abort', this.end);
     this.#cancelDraft?.();
     this.#cancelTyping();
     this.#cancelPlaceholder();
@@ -82,7 +82,8 @@ export class Progress {
     this.#drafted = true;
     try {
       client.commit(() => {
-        if (isWorking(this.#context, this.#run)) show(client, replyKey(this.#run), placeOf(conversation), post, 'open');
+        if (isWorking(this.#context, this.#run))
+          upsertMessage(client, replyKey(this.#run), placeOf(conversation), post, 'open');
       });
     } catch (error) {
       log.warn({ err: error }, 'a draft was not stored');

@@ -17,7 +17,7 @@ import { lineText } from './message-lines.ts';
 import { escapePromptTags } from './prompt-blocks.ts';
 import { finishReply, stopWork } from './runs.ts';
 import { endSegment, readTranscript, updateMessage } from './transcript.ts';
-import { wasHeard } from './user-message.ts';
+import { isFromPeople } from './user-message.ts';
 
 /** Enough history rows to cover a burst of messages. */
 const RECENT_ROWS = 20;
@@ -51,7 +51,7 @@ export function rewriteTranscript(context: ConversationContext, rewrites: Rewrit
   const { client, conversation } = context;
   let [inAnswer, changed] = [false, false];
   for (const message of readTranscript(context)) {
-    const startsTurn = wasHeard(message);
+    const startsTurn = isFromPeople(message);
     if (startsTurn) inAnswer = false;
     const parts = message.parts.map((part) => {
       if (inAnswer && !startsTurn && (message.role === 'assistant' || part.type === 'result')) return blanked(part);
@@ -104,5 +104,5 @@ const firstSummarySince = prepared((db) =>
 );
 
 /** The summary that covers a history row. It may paraphrase the row, so it must be removed with it. */
-export const summaryOver = (client: Client, row: HistoryRow): number | undefined =>
+export const findCoveringSummary = (client: Client, row: HistoryRow): number | undefined =>
   firstSummarySince(client).get(row)?.id;

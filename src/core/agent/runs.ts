@@ -7,7 +7,7 @@ import { closeApproval, getApproval, pendingApprovals, uniquePeople } from '../d
 import { endGrants } from '../decisions/grants.ts';
 import { agentMessages } from '../messages/agent.ts';
 import { latestAsked } from '../store/history.ts';
-import { enqueueMessage, placeOf, retireCard, show, shownPost, withdraw } from '../store/outbox.ts';
+import { enqueueMessage, placeOf, retireCard, shownPost, upsertMessage, withdraw } from '../store/outbox.ts';
 import { addRun, getRun, openRun, type Run, replyKey, taskOf, updateRun } from '../store/runs.ts';
 import { setTimer } from '../store/timers.ts';
 import { HOUR } from '../util/clock.ts';
@@ -23,7 +23,7 @@ export const isWorking = ({ client }: ConversationContext, run: Run): boolean =>
 
 /** Finalises the streaming reply, or deletes it if `text` is empty. */
 export function finishReply({ client, conversation }: ConversationContext, run: Run, text: string): void {
-  if (text && !conversation.brief) show(client, replyKey(run), placeOf(conversation), { text }, 'final');
+  if (text && !conversation.brief) upsertMessage(client, replyKey(run), placeOf(conversation), { text }, 'final');
   else withdraw(client, replyKey(run));
   updateRun(client, run, { replies: run.replies + 1 });
 }
@@ -54,7 +54,7 @@ function closeQuestion(context: ConversationContext, call: Call, result: string)
 }
 
 /** Adds these people to the working run, or starts a new run. A parked run is ended, but its cards stay open. */
-export function runFor(context: ConversationContext, people: Sender[], origin: Run['origin'], parent?: string): Run {
+export function ensureRun(context: ConversationContext, people: Sender[], origin: Run['origin'], parent?: string): Run {
   const { client, conversation } = context;
   const open = openRun(client, conversation.id);
   if (open?.state === 'working') {
@@ -135,7 +135,7 @@ export function stopWork(context: ConversationContext, by?: Sender): boolean {
   const draft = shownPost(client, replyKey(run));
   if (draft) {
     const status = agentMessages[client.settings.language].stopped;
-    show(client, replyKey(run), placeOf(conversation), { text: draft.text, status }, 'final');
+    upsertMessage(client, replyKey(run), placeOf(conversation), { text: draft.text, status }, 'final');
   }
   endRun(context, run, { state: 'stopped', lastWord: 'A person stopped it.' });
   return true;

@@ -11,12 +11,12 @@ import type { Attachment } from './attachments.ts';
 import { isFinished, openCalls } from './calls.ts';
 import { compressIfDue, compressOnRequest } from './compress.ts';
 import type { ConversationContext, StepContext } from './context.ts';
-import { erasures } from './erasures.ts';
+import { erasureCount } from './erasures.ts';
 import { runCalls } from './execute.ts';
 import { applySignals, prepareRequest, unreadEvents, unreadMessages } from './intake.ts';
 import { handleAnswer, handleCapReached, handleFailure, retryLater } from './outcome.ts';
 import { Progress } from './progress.ts';
-import { isWorking, runFor } from './runs.ts';
+import { ensureRun, isWorking } from './runs.ts';
 import { endSegment, readTranscript, type Segment } from './transcript.ts';
 import { filesToFetch, gatherBackground } from './user-message.ts';
 
@@ -42,7 +42,7 @@ export async function step(context: StepContext): Promise<void> {
       progress = new Progress(context, run);
       if (!(await runCalls(context, tools, run, progress, stop.signal))) return;
     }
-    const signal = AbortSignal.any([stop.signal, context.closing]);
+    const signal = AbortSignal.any([stop.signal, context.shutdown]);
     const attachments = new Map<string, Attachment>();
     // Nothing is awaited between the last check and the commit, so no message reaches the model without its files.
     for (;;) {
@@ -52,7 +52,7 @@ export async function step(context: StepContext): Promise<void> {
       if (!file) break;
       const senders = events.map(({ sender }) => sender);
       // Start the run now, so that people see progress and can stop it.
-      run = client.commit(() => runFor(context, senders, 'message'));
+      run = client.commit(() => ensureRun(context, senders, 'message'));
       progress ??= new Progress(context, run);
       progress.reading(file.name);
       const [reading] = client.features.emit('readAttachment', context, file, [...attachments.values()], signal);
@@ -104,8 +104,8 @@ async function askModel(
     if (cancelRestart || run.steps > 0 || progress.text || !isStillWriting(context, run)) return;
     cancelRestart = client.clock.after(BURST_GRACE_MS, () => progress.text || abort());
   });
-  if (context.closing.aborted) return;
-  context.closing.addEventListener('abort', abort);
+  if (context.shutdown.aborted) return;
+  context.shutdown.addEventListener('abort', abort);
   const commitIfWorking = (write: () => void) => client.commit(() => isWorking(context, run) && write());
   try {
     const request = {
@@ -118,7 +118,7 @@ async function askModel(
       signal: stop.signal,
       onText: (text: string) => progress.write(text),
     };
-    const erased = erasures(client);
+    const erased = erasureCount(client);
     let kept = false;
     const keep = (answer: Answer) => {
       kept = true;
@@ -126,7 +126,7 @@ async function askModel(
       commitIfWorking(() => {
         handleAnswer(context, run, answer);
         // Reasoning is kept for later requests, and this reasoning may repeat what was erased while the model wrote.
-        if (erasures(client) !== erased) endSegment(context);
+        if (erasureCount(client) !== erased) endSegment(context);
       });
     };
     const answer = await context.model(request, { purpose: 'reply', conversation: conversation.id, run: run.id, keep });
@@ -140,7 +140,7 @@ async function askModel(
     } else throw error;
   } finally {
     cancelRestart?.();
-    context.closing.removeEventListener('abort', abort);
+    context.shutdown.removeEventListener('abort', abort);
   }
 }
 
@@ -151,7 +151,7 @@ export function recoverStep(context: ConversationContext): void {
     const [messages, events] = [unreadMessages(context), unreadEvents(context)];
     const unread = [...messages, ...events];
     const senders = [...messages.map(({ event }) => event.sender), ...events.flatMap(({ requesters }) => requesters)];
-    const run = senders.length ? runFor(context, senders, 'message') : openRun(client, conversation.id);
+    const run = senders.length ? ensureRun(context, senders, 'message') : openRun(client, conversation.id);
     if (run?.state !== 'working') throw new Error('The step failed outside any run');
     retryLater(context, run, agentMessages[client.settings.language].internal);
     if (!isWorking(context, run)) for (const { id } of unread) removeFromInbox(client, id);

@@ -1,7 +1,7 @@
 // Imports into history the messages of a thread that the bot never received, such as those from before it joined.
 import { eq } from 'drizzle-orm';
 import { type Scope, visibleAudiences } from '../chat/audience.ts';
-import type { Said } from '../chat/events.ts';
+import type { ChatMessage } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
 import { roleInChannel } from '../clients/roles.ts';
 import { findMessage, lastHiddenAt, rowsOf, type StoredMessage, wasErased } from '../store/chat-messages.ts';
@@ -24,7 +24,7 @@ export function retainedSince({ clock, settings: { retention } }: Client, kind: 
   return days === undefined ? 0 : clock.now() - days * DAY;
 }
 
-export interface Imported {
+export interface ImportedThread {
   /** Messages that were not stored, because the client keeps no history. */
   unstored: StoredMessage[];
   /** By message id, the current text of those that were edited after they were stored. */
@@ -37,8 +37,8 @@ export interface Imported {
 export function importThread(
   client: Client,
   { channel, thread, ...scope }: Scope & { channel: Address; thread: string },
-  messages: Said[],
-): Imported {
+  messages: ChatMessage[],
+): ImportedThread {
   const audiences = visibleAudiences(scope);
   const since = Math.max(
     // Until the channel's first message arrives, its previous owner is unknown, so everything is withheld.
@@ -47,7 +47,7 @@ export function importThread(
     scope.clientFacing ? (lastHiddenAt(client, channel, audiences) ?? 0) : 0,
     retainedSince(client, 'history_days'),
   );
-  const result: Imported = { unstored: [], edits: new Map(), withheld: 0 };
+  const result: ImportedThread = { unstored: [], edits: new Map(), withheld: 0 };
   client.commit(() => {
     for (const message of messages) {
       const stored = findMessage(client, channel, message.messageId);
@@ -74,7 +74,7 @@ export function importThread(
   return result;
 }
 
-export const asEdited = <Row extends StoredMessage>(rows: Row[], edits: Imported['edits'] | undefined): Row[] =>
+export const applyEdits = <Row extends StoredMessage>(rows: Row[], edits: ImportedThread['edits'] | undefined): Row[] =>
   rows.map((row) => ({ ...row, text: edits?.get(row.messageId ?? '') ?? row.text }));
 
 export const describeWithheld = (count: number): string =>

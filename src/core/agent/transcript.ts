@@ -10,7 +10,7 @@ import { updateConversation } from '../store/conversations.ts';
 import { deleter, given, inserter, prepared, updater } from '../store/prepared.ts';
 import { requestSpecOf } from '../tools/portable-schema.ts';
 import type { Tool } from '../tools/tool.ts';
-import { usable } from '../tools/toolbox.ts';
+import { isUsable } from '../tools/toolbox.ts';
 import { sha256 } from '../util/ids.ts';
 import type { ConversationContext } from './context.ts';
 import { type Rows, unseenImages, withoutImages } from './images.ts';
@@ -103,7 +103,7 @@ const specs = new WeakMap<Tool, ToolSpec>();
 /** A brief that lists tools gets exactly those, deferred ones too. */
 function offeredTools({ client, conversation }: ConversationContext, tools: Tool[]): ToolSpec[] {
   return tools
-    .filter((tool) => (!tool.deferred || conversation.brief?.tools) && usable(client, conversation, tool))
+    .filter((tool) => (!tool.deferred || conversation.brief?.tools) && isUsable(client, conversation, tool))
     .map((tool) => {
       const spec = specs.get(tool) ?? requestSpecOf(tool);
       specs.set(tool, spec);
@@ -148,7 +148,7 @@ export function recordTokens(context: ConversationContext, { input, output, cach
   changeSegment(context.client, context.conversation.id, { tokens: input + output + cacheRead + cacheWrite });
 }
 
-export const DROPPED = '[Dropped to save room.]';
+export const DROPPED_RESULT = '[Dropped to save room.]';
 
 /** Removes the images that `choose` returns. False if it returns none. */
 export function dropImages(context: ConversationContext, choose: (rows: Rows) => Image[]): boolean {
@@ -185,7 +185,7 @@ export function shrinkTranscript(context: ConversationContext): boolean {
   if (bulky.length) {
     for (const row of bulky.slice(0, Math.ceil(bulky.length / 2))) {
       const parts = row.parts.map((part) =>
-        part.type === 'result' ? { ...part, text: DROPPED, images: undefined } : part,
+        part.type === 'result' ? { ...part, text: DROPPED_RESULT, images: undefined } : part,
       );
       updateMessage(context.client, row.id, { parts });
     }

@@ -6,7 +6,7 @@ import { roleInChannel } from '../clients/roles.ts';
 import { zoneOf } from '../clients/timezone.ts';
 import type { Message } from '../model/model.ts';
 import { lastHistoryId, rowsOf, type StoredMessage } from '../store/chat-messages.ts';
-import { getConversation, unreadThread, updateConversation } from '../store/conversations.ts';
+import { getConversation, unreadThreadKey, updateConversation } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
 import { setState } from '../store/state.ts';
 import { localTime, MINUTE } from '../util/clock.ts';
@@ -14,7 +14,7 @@ import { hasPhrase } from '../util/text.ts';
 import { type Attachments, MAX_FILES } from './attachments.ts';
 import type { ConversationContext, StepContext } from './context.ts';
 import { type Earlier, earlierMessages, readMissedThread, repliedTo, type ThreadRead } from './earlier-messages.ts';
-import { erasures } from './erasures.ts';
+import { erasureCount } from './erasures.ts';
 import type { OpeningNotes } from './hooks.ts';
 import { fileLine, type Line, messageLines, renderLine, sourcesOf } from './message-lines.ts';
 import { escapePromptTags, note, outside } from './prompt-blocks.ts';
@@ -38,12 +38,12 @@ export interface Background {
 export async function gatherBackground(context: StepContext, events: MessageEvent[]): Promise<Background> {
   const { client } = context;
   const opening = events.length > 0 && isBlank(context) ? events.map(({ text }) => text).join('\n') : '';
-  const erased = erasures(client);
+  const erased = erasureCount(client);
   const [thread, notes] = await Promise.all([
     readMissedThread(context, events),
     Promise.all(opening ? client.features.emit('conversationOpening', context, opening) : []),
   ]);
-  return { thread, notes: erasures(client) === erased ? notes : [] };
+  return { thread, notes: erasureCount(client) === erased ? notes : [] };
 }
 
 const messagesIn = (earlier: Earlier[]): StoredMessage[] => earlier.filter((one) => typeof one !== 'string');
@@ -94,7 +94,7 @@ function markRead(context: ConversationContext, events: MessageEvent[], earlier:
   // Those who only posted in the channel around a mention have not joined its thread.
   const opensThread = events.some(({ messageId }) => messageId === conversation.thread);
   const speakers = opensThread ? [] : messagesIn(earlier).flatMap(({ person }) => person ?? []);
-  if (read) setState(client, unreadThread(id), read.failed ? 'yes' : undefined);
+  if (read) setState(client, unreadThreadKey(id), read.failed ? 'yes' : undefined);
   updateConversation(client, id, {
     heardAt: Math.max(heardAt, ...events.map(({ at }) => at)),
     heardRow: lastHistoryId(client),
@@ -137,7 +137,7 @@ function backgroundHeading(earlier: Earlier[], zone: string): string {
 }
 
 /** Whether `buildUserMessage` wrote the message, as opposed to a tool result or a system note. */
-export const wasHeard = ({ role, parts: [first] }: Pick<Message, 'role' | 'parts'>): boolean =>
+export const isFromPeople = ({ role, parts: [first] }: Pick<Message, 'role' | 'parts'>): boolean =>
   role === 'user' && first?.type === 'text' && first.text.startsWith('<note>Now: ');
 
 /** Builds one user message from a burst of chat messages, with its images and the sources of its outside text. */

@@ -49,11 +49,11 @@ interface Raise extends Pick<Cap, 'period' | 'configured' | 'usd' | 'raises'> {
   day: string;
 }
 
-export const NEAR = 0.8;
+export const NEAR_CAP_SHARE = 0.8;
 const DEFAULT_DAILY_USD = 20;
 
 /** Matches the days of a `YYYY-MM-DD` or a `YYYY-MM`. */
-export const within = (day: SQLiteColumn, period: string): SQL => between(day, period, `${period}-31`);
+export const inPeriod = (day: SQLiteColumn, period: string): SQL => between(day, period, `${period}-31`);
 
 const sumOf = (table: typeof usageDays | typeof spend, isLease: SQL) =>
   prepared((db) =>
@@ -109,7 +109,7 @@ export function capsOf(account: Account): Cap[] {
 }
 
 /** The caps that a client's calls count against. */
-export const capsOver = (client: Client): Cap[] => [
+export const clientCaps = (client: Client): Cap[] => [
   ...capsOf(accountOf(client)),
   ...capsOf({ store: client.install, settings: client.installSettings }),
 ];

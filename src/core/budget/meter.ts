@@ -9,7 +9,7 @@ import { writeSoon } from '../store/deferred-write.ts';
 import { localDate } from '../util/clock.ts';
 import { newId } from '../util/ids.ts';
 import { addPendingBill, type Bill, chargeClient, chargeInstall, dropPendingBill, pendingBills } from './bills.ts';
-import { type Cap, capsOver, isSpent, NEAR, type RunCap, runCapOf } from './caps.ts';
+import { type Cap, clientCaps, isSpent, NEAR_CAP_SHARE, type RunCap, runCapOf } from './caps.ts';
 import { pauseOf } from './pause.ts';
 import { costOf, maxCostOf } from './pricing.ts';
 import { type CapScope, reservationsOf } from './reservations.ts';
@@ -50,7 +50,7 @@ export class CapReached extends Error {
 }
 
 /** Background work checks this, to leave the rest of the budget for people's requests. */
-export const nearsCap = (client: Client): boolean => capsOver(client).some((cap) => isSpent(cap, NEAR));
+export const isNearCap = (client: Client): boolean => clientCaps(client).some((cap) => isSpent(cap, NEAR_CAP_SHARE));
 
 /** The gateway's answer to a worker that needs more of the install's budget. A `Cap` means that this cap is spent. */
 export type LeaseAnswer = 'granted' | 'wait' | Cap;
@@ -109,7 +109,7 @@ export function meter(install: Install, client: Client, model: Model): { model: 
     chargeInterruptedCalls();
     const runCap = runCapOf(client, purpose.run);
     // The default cap does not block free calls.
-    const caps = [...capsOver(client).filter((cap) => maxUsd > 0 || !cap.isDefault), ...(runCap ? [runCap] : [])];
+    const caps = [...clientCaps(client).filter((cap) => maxUsd > 0 || !cap.isDefault), ...(runCap ? [runCap] : [])];
     const spent = caps.find((cap) => isSpent(cap));
     return spent ? refuse(spent, purpose) : caps;
   }
@@ -159,7 +159,8 @@ export function meter(install: Install, client: Client, model: Model): { model: 
     if (keep) await writeSoon(install.store, () => addToInstall(bill));
     else addToInstall(bill);
     // A spent cap is reported later, when it refuses a call.
-    for (const cap of capsOver(client)) if (isSpent(cap, NEAR) && !isSpent(cap)) install.onCap(client, cap, purpose);
+    for (const cap of clientCaps(client))
+      if (isSpent(cap, NEAR_CAP_SHARE) && !isSpent(cap)) install.onCap(client, cap, purpose);
   }
 
   const tokenBill = (call: PaidCall, used: Usage) => billOf(call, costOf(client.settings, call.service, used), used);

@@ -21,7 +21,7 @@ const keyOf = (cap: Cap): string =>
     ? `cap:${cap.of}:${cap.period}:${cap.usd}:${cap.raises}`
     : `near-cap:${cap.of}:${cap.period}:${cap.configured}`;
 
-export function tellOperators(app: App, cap: Cap): void {
+export function notifyOperatorsOfCap(app: App, cap: Cap): void {
   const install = installAccount(app);
   const { installSpent, installNear } = budgetMessages[install.settings.language];
   const text = (isSpent(cap) ? installSpent : installNear)(cap);
@@ -29,7 +29,7 @@ export function tellOperators(app: App, cap: Cap): void {
 }
 
 /** Posts that a cap is near or spent, each once a period, and again if a raised cap is reached. */
-export function tellOfCap(app: App, client: Client, cap: Cap, { conversation }: Purpose): void {
+export function notifyOfCap(app: App, client: Client, cap: Cap, { conversation }: Purpose): void {
   const spent = isSpent(cap);
   const key = keyOf(cap);
   const { settings } = client;
@@ -43,7 +43,7 @@ export function tellOfCap(app: App, client: Client, cap: Cap, { conversation }: 
   }
   const operators = operatorPlaces(app.settings.install);
   // A worker knows only its own part of the sum.
-  if (!app.placement.isWorker) tellOperators(app, cap);
+  if (!app.placement.isWorker) notifyOperatorsOfCap(app, cap);
   if (!spent) return;
   // A client's team is not told the install's figures.
   once(client, key, () => {

@@ -6,9 +6,9 @@ import { spend } from '../store/install-schema.ts';
 export const clientOfRow = sql<string>`substr(${spend.client}, 1, instr(${spend.client} || '/', '/') - 1)`;
 
 /** Excludes leases, which count against a cap but have not been spent. */
-export const isNoLease = notLike(spend.client, '/%');
+export const isNotLease = notLike(spend.client, '/%');
 
-export const LOST = '/lost';
+export const LOST_LEASE_SUFFIX = '/lost';
 
 /** Matches the lease of a responsive worker, which will soon be spent or returned. */
 export const isLiveLease = sql`${spend.client} like '/%' and instr(substr(${spend.client}, 2), '/') = 0`;

@@ -7,7 +7,7 @@ import { spend } from '../store/install-schema.ts';
 import { localDate } from '../util/clock.ts';
 import { UserError } from '../util/errors.ts';
 import { clip, oneLine } from '../util/text.ts';
-import { within } from './caps.ts';
+import { inPeriod } from './caps.ts';
 import { sumsOf, total } from './report.ts';
 import { clientOfRow } from './spend-rows.ts';
 
@@ -37,7 +37,7 @@ export function statementCsv(app: App, month: string, language: Language, only?:
   const sums = app.install.db
     .select({ client: clientOfRow, calls: total(spend.calls), ...sumsOf(spend) })
     .from(spend)
-    .where(within(spend.day, month))
+    .where(inPeriod(spend.day, month))
     .groupBy(clientOfRow)
     .all()
     .filter(({ client }) => client);

@@ -39,7 +39,7 @@ export interface Embed {
   files?: FileRef[];
 }
 
-export interface Said {
+export interface ChatMessage {
   /** The platform's id for the message, unique within its channel. */
   messageId: string;
   sender: Sender;
@@ -69,14 +69,14 @@ interface Arrival {
 /** Chat apps cut a text at about 4,000 characters, or at a line or sentence some way before. */
 export const SPLIT_TEXT_LENGTH = 3000;
 
-export interface MessageEvent extends Arrival, Said {
+export interface MessageEvent extends Arrival, ChatMessage {
   kind: 'message';
   /** `bot`: mentions the bot or replies to it. `other`: mentions or replies to someone else only. */
   addressee: 'bot' | 'other' | 'nobody';
   /** A reply inside a Slack thread, which may have earlier messages. */
   inThread: boolean;
   /** The person's message that this one replies to. */
-  quoted?: Said;
+  quoted?: ChatMessage;
   /** The part of `quoted` that the sender picked out. */
   excerpt?: string;
   /** More parts may follow, as with an album, so the answer waits a moment. */

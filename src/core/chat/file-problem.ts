@@ -2,16 +2,16 @@ import { fileProblemMessages } from '../messages/file-problems.ts';
 import type { Language } from '../messages/language.ts';
 import { UserError } from '../util/errors.ts';
 
-export type Problem = keyof typeof fileProblemMessages.en.problem | { limitMb: number };
+export type FileProblemKind = keyof typeof fileProblemMessages.en.problem | { limitMb: number };
 
-export const explain = (problem: Problem, language: Language): string =>
+export const describeFileProblem = (problem: FileProblemKind, language: Language): string =>
   typeof problem === 'string'
     ? fileProblemMessages[language].problem[problem]
     : fileProblemMessages[language].tooLarge(problem.limitMb);
 
 /** Why a file cannot be fetched or read, in a form that can be shown in any language. */
 export class FileProblem extends UserError {
-  constructor(readonly problem: Problem) {
-    super(explain(problem, 'en'));
+  constructor(readonly problem: FileProblemKind) {
+    super(describeFileProblem(problem, 'en'));
   }
 }

@@ -6,7 +6,7 @@ export const ROLES = ['operator', 'approver', 'member', 'guest'] as const;
 export type Role = (typeof ROLES)[number];
 
 /** A chat command. `at` and `inThread` are set if it was typed as a message. */
-export type Invocation = CommandEvent & { inThread?: boolean; at?: number };
+export type CommandInvocation = CommandEvent & { inThread?: boolean; at?: number };
 
 /** Something other than a person's message that the model must act on. */
 export interface AgentEvent {
@@ -33,7 +33,7 @@ export type TurnItem =
   | { kind: 'compress'; onlyFor?: Outgoing['onlyFor'] };
 
 /** A command or a button press, which is handled at once and not through the job queue. */
-export type OrderItem =
-  { kind: 'command'; event: Invocation; scope: Scope; role: Role } | { kind: 'press'; event: PressEvent };
+export type CommandItem =
+  { kind: 'command'; event: CommandInvocation; scope: Scope; role: Role } | { kind: 'press'; event: PressEvent };
 
-export type InboxItem = TurnItem | OrderItem;
+export type InboxItem = TurnItem | CommandItem;

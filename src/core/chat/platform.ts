@@ -6,7 +6,7 @@ import type { Clock } from '../util/clock.ts';
 import type { Health } from '../util/health.ts';
 import type { Address, Platform } from '../util/ids.ts';
 import type { Log } from '../util/log.ts';
-import type { ChatTarget, FileRef, InboundEvent, Outgoing, Said, Sender } from './events.ts';
+import type { ChatMessage, ChatTarget, FileRef, InboundEvent, Outgoing, Sender } from './events.ts';
 
 export interface ReaderHints {
   known: Sender[];
@@ -42,7 +42,7 @@ export interface PlatformAdapter {
   /** What people call a channel or group, without the #. Fails if the platform cannot be asked. */
   channelName?(channel: Address): Promise<string | undefined>;
   /** What others wrote in the thread, oldest first. It is not `complete` if the thread is too long to read. */
-  readThread?(place: ChatTarget): Promise<{ messages: Said[]; complete: boolean }>;
+  readThread?(place: ChatTarget): Promise<{ messages: ChatMessage[]; complete: boolean }>;
   /** The file, and its name, which the reference may lack. Fails with a `FileProblem`. */
   download?(ref: FileRef, signal: AbortSignal): Promise<{ name: string; bytes: Buffer }>;
   /** Shows a typing indicator. It never fails. */

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { prepareHome } from '../clients/home.ts';
 import { UserError } from '../util/errors.ts';
 import type { Invocation } from './command.ts';
-import type { Call, ControlRequest } from './request.ts';
+import type { ControlRequest, SendRequest } from './request.ts';
 import { flaggedClient } from './settings.ts';
 
 export const chatInput = z.object({ client: z.string().optional(), args: z.string(), cwd: z.string().optional() });
@@ -13,7 +13,7 @@ export type ChatInput = z.infer<typeof chatInput>;
 /** Like `runChatCommand`, for a command that prints its own output. */
 export function withChatInput<T>(
   invocation: Invocation,
-  use: (call: Call, input: ChatInput) => Promise<T>,
+  use: (call: SendRequest, input: ChatInput) => Promise<T>,
 ): Promise<T> {
   const { home, operands, withOwner, render } = invocation;
   prepareHome(home);

@@ -5,21 +5,21 @@ import type { CliMessages } from '../messages/cli.ts';
 import type { Language } from '../messages/language.ts';
 import { UserError } from '../util/errors.ts';
 import { printable } from '../util/printable.ts';
-import type { Call } from './request.ts';
+import type { SendRequest } from './request.ts';
 
 export interface Invocation {
   /** The home folder, which may not exist yet. */
   home: string;
   language: Language;
-  say: CliMessages;
+  messages: CliMessages;
   features: Client['features'];
   operands: string[];
   /** A flag without a value is there as an empty string. */
   flags: Partial<Record<string, string>>;
   /** Runs one request in the running bot, or here if none runs. The home must exist. */
-  call: Call;
+  call: SendRequest;
   /** For several requests in a row: if no bot runs, the lock and the databases are kept until `use` is done. */
-  withOwner<T>(use: (call: Call) => Promise<T>): Promise<T>;
+  withOwner<T>(use: (call: SendRequest) => Promise<T>): Promise<T>;
   botIsRunning(): Promise<boolean>;
   /** A chat reply as terminal text. Its hints name CLI commands, with `--client` if a client is given. */
   render(markdown: string, options?: { client?: string; colour?: boolean }): string;
@@ -75,13 +75,13 @@ export const printJson = (value: unknown): void =>
   );
 
 /** Prints a message for the person to stderr. */
-export const tell = (text: string): void => void process.stderr.write(`${printable(text)}\n`);
+export const printNotice = (text: string): void => void process.stderr.write(`${printable(text)}\n`);
 
 /** Whether a person is there to see a question and answer it. */
 export const canAsk = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
-export function limitOf({ flags, say }: Invocation, usual: number, most: number): number {
+export function parseLimit({ flags, messages }: Invocation, usual: number, most: number): number {
   const { limit = String(usual) } = flags;
   if (/^\d+$/.test(limit) && Number(limit) >= 1 && Number(limit) <= most) return Number(limit);
-  throw new UserError(say.badLimit(limit, most));
+  throw new UserError(messages.badLimit(limit, most));
 }

@@ -1,7 +1,7 @@
 // Questions go to stderr. Ask only when `canAsk()`.
 import readline from 'node:readline';
 import { Writable } from 'node:stream';
-import { tell } from './command.ts';
+import { printNotice } from './command.ts';
 
 const INTERRUPTED_STATUS = 130;
 
@@ -11,14 +11,14 @@ function question(prompt: string, hidden: boolean): Promise<string> {
   if (hidden) process.stderr.write(prompt);
   // Ctrl-C and Ctrl-D. Every earlier answer has been saved already.
   const leave = () => {
-    tell('');
+    printNotice('');
     process.exit(INTERRUPTED_STATUS);
   };
   editor.on('close', leave);
   return new Promise((resolve) => {
     editor.question(prompt, (answer) => {
       editor.off('close', leave).close();
-      if (hidden) tell(answer.trim() && '********');
+      if (hidden) printNotice(answer.trim() && '********');
       resolve(answer.trim());
     });
   });
@@ -39,7 +39,8 @@ export async function choose<Option extends string>(
   describe: (option: Option) => string,
 ): Promise<Option> {
   const width = Math.max(...options.map((option) => option.length));
-  for (const [index, option] of options.entries()) tell(`  ${index + 1}. ${option.padEnd(width)}  ${describe(option)}`);
+  for (const [index, option] of options.entries())
+    printNotice(`  ${index + 1}. ${option.padEnd(width)}  ${describe(option)}`);
   for (;;) {
     const answer = (await ask(`${prompt} [1-${options.length}]`)).toLowerCase();
     const chosen = options.find((option) => option.toLowerCase() === answer) ?? options[Number(answer) - 1];

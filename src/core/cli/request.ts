@@ -12,7 +12,7 @@ import { UserError } from '../util/errors.ts';
 import { TERMINAL } from '../util/ids.ts';
 
 /** The process that holds the lock. */
-export interface Owner {
+export interface LockOwner {
   app: AdminApp;
   search: Search;
   contextFor(client: Client): ClientContext;
@@ -29,13 +29,16 @@ export interface ControlRequest<Input = unknown, Result = unknown> {
   input: z.ZodType<Input>;
   /** It changes configuration, of which a worker has only a copy. */
   gatewayOnly?: boolean;
-  run(owner: Owner, input: Input): Result;
+  run(owner: LockOwner, input: Input): Result;
 }
 
 /** Infers the types of the input and the result. */
 export const defineRequest = <Input, Result>(request: ControlRequest<Input, Result>) => request;
 
-export type Call = <Input, Result>(request: ControlRequest<Input, Result>, input: Input) => Promise<Awaited<Result>>;
+export type SendRequest = <Input, Result>(
+  request: ControlRequest<Input, Result>,
+  input: Input,
+) => Promise<Awaited<Result>>;
 
 /** Fails with the reason if the client is unknown, or its data is on another shard. */
 export function requireClient(app: AdminApp, id: string): Client {

@@ -12,22 +12,22 @@ export function inspectSettings({ home, features }: Source): { settings: Setting
 }
 
 /** Throws if the configuration has any problem. For commands that must not act on a partial one. */
-export function soundSettings(source: Source): Settings {
+export function requireValidSettings(source: Source): Settings {
   const { settings, problems } = inspectSettings(source);
   if (problems.length > 0) throw new UserError(problems.map(describeProblem).join('\n'));
   return settings;
 }
 
 /** The client's id as its folder spells it. */
-export function findClient({ clients }: Settings, typed: string, say: CliMessages): string {
+export function findClient({ clients }: Settings, typed: string, messages: CliMessages): string {
   const ids = [...clients.keys()];
   const id = clients.has(typed) ? typed : ids.find((known) => known.toLowerCase() === typed.toLowerCase());
-  if (!id) throw new UserError(say.unknownClient(typed, ids));
+  if (!id) throw new UserError(messages.unknownClient(typed, ids));
   return id;
 }
 
 /** The client that `--client` names, if it was given. */
 export function flaggedClient(invocation: Invocation): string | undefined {
-  const { flags, say } = invocation;
-  return flags.client && findClient(inspectSettings(invocation).settings, flags.client, say);
+  const { flags, messages } = invocation;
+  return flags.client && findClient(inspectSettings(invocation).settings, flags.client, messages);
 }

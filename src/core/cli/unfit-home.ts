@@ -6,7 +6,7 @@ import { listFolder } from '../util/files.ts';
 import { languageOf } from './language.ts';
 
 /** Throws if a restore is unfinished or a newer release wrote the data. Call it before any database is opened. */
-export function refuseUnfitHome(home: string): void {
+export function assertHomeUsable(home: string): void {
   if (listFolder(home).some(({ name }) => name.startsWith(RESTORING_PREFIX)))
     throw new UserError(faultMessages[languageOf(home)].halfRestored(home));
   refuseNewerClients(home);

@@ -38,7 +38,7 @@ export interface AdminApp extends App {
   /** Undefined also for a client whose data is on another shard. */
   client(id: string | undefined): Client | undefined;
   /** Also returns a client on another shard, as a handle that has its settings and none of its data. */
-  reach(id: string | undefined): Client | undefined;
+  clientOrRemote(id: string | undefined): Client | undefined;
   clientOfChannel(channel: Address): Client | undefined;
   clientOfToken(token: string): Client | undefined;
   /** Who reads each channel. */

@@ -36,7 +36,7 @@ export interface Client extends Store {
   readonly library: Library & { parent: Library };
   readonly operators: Address[];
   /** True for the gateway's handle on a client on another shard, which has its settings and none of its data. */
-  readonly standIn?: boolean;
+  readonly isRemote?: boolean;
   /** A variable from the client's own `.env`, else from the install's. */
   variable(name: string): string | undefined;
   /** Whether this team channel counts as shared only because it has outsiders that nobody has classified yet. */

@@ -164,7 +164,7 @@ export class ClientRegistry implements AdminApp {
     return id !== undefined && this.placement.owns(id) ? this.#handle(id, false) : undefined;
   }
 
-  reach(id: string | undefined): Client | undefined {
+  clientOrRemote(id: string | undefined): Client | undefined {
     return this.client(id) ?? (id === undefined || this.placement.isWorker ? undefined : this.#handle(id, true));
   }
 
@@ -191,7 +191,7 @@ export class ClientRegistry implements AdminApp {
       owners = new Map(pairs);
       this.#channels.set(settings, owners);
     }
-    return this.reach(owners.get(channel));
+    return this.clientOrRemote(owners.get(channel));
   }
 
   tokenOf(id: string): string {
@@ -199,12 +199,12 @@ export class ClientRegistry implements AdminApp {
   }
 
   clientOfToken(token: string): Client | undefined {
-    return this.reach([...this.settings.clients.keys()].find((id) => this.tokenOf(id) === token));
+    return this.clientOrRemote([...this.settings.clients.keys()].find((id) => this.tokenOf(id) === token));
   }
 
   anyClient(): Client | undefined {
     const ids = [...this.settings.clients.keys()];
-    return this.reach(ids.find((id) => this.placement.owns(id)) ?? ids[0]);
+    return this.clientOrRemote(ids.find((id) => this.placement.owns(id)) ?? ids[0]);
   }
 
   clientsOf(person: Address): ClientSettings[] {
@@ -289,11 +289,11 @@ class ClientHandle extends SqliteStore implements Client {
   constructor(
     registry: ClientRegistry,
     settings: ClientSettings,
-    readonly standIn: boolean,
+    readonly isRemote: boolean,
   ) {
     const { id } = settings;
-    const folder = path.join(registry.home, standIn ? 'stand-ins' : 'clients', id);
-    if (standIn) fs.mkdirSync(folder, { recursive: true });
+    const folder = path.join(registry.home, isRemote ? 'stand-ins' : 'clients', id);
+    if (isRemote) fs.mkdirSync(folder, { recursive: true });
     super({
       id,
       file: path.join(folder, 'client.db'),

@@ -38,7 +38,7 @@ export const roleInChannel = (client: People & HasPlatforms, sender: Sender): Ro
   roleIn(client, sender.id) ?? (isWorkspaceMember(client, sender) ? 'member' : undefined);
 
 /** Whether the channel or DM still belongs to this client, and has no reader outside the given audience. */
-export function stillHolds(
+export function isPlaceStillValid(
   client: People & HasPlatforms,
   { channel, clientFacing }: { channel: Address; clientFacing: boolean },
 ): boolean {
@@ -67,7 +67,7 @@ const reviewPlaces = (channel: Address, origin?: Origin): ChatTarget[] =>
 export function teamPlaces(client: People & HasPlatforms, origin?: Scope & Origin): ChatTarget[] {
   const { review_channel, approvers } = client.settings;
   if (review_channel) return reviewPlaces(review_channel, origin);
-  const isTeamOnly = origin && !origin.clientFacing && stillHolds(client, origin);
+  const isTeamOnly = origin && !origin.clientFacing && isPlaceStillValid(client, origin);
   if (isTeamOnly && (origin.audience === 'team' || mayDecide(client, origin.channel))) return [targetOf(origin)];
   return dms([...approvers, ...client.operators]);
 }

@@ -1,7 +1,7 @@
 import type { Sender } from '../chat/events.ts';
-import { knownZone } from '../util/clock.ts';
+import { canonicalTimeZone } from '../util/clock.ts';
 import type { Client } from './client.ts';
 
 /** The zone in which times are read from a person and shown to them: their own if known, else the client's. */
 export const zoneOf = (client: Pick<Client, 'settings'>, person: Sender | undefined): string =>
-  knownZone(person?.timezone ?? '') ?? client.settings.timezone;
+  canonicalTimeZone(person?.timezone ?? '') ?? client.settings.timezone;

@@ -7,8 +7,8 @@ import {
   argumentsOf,
   byShortId,
   describeGrant,
+  formatPerson,
   isDecidedInDm,
-  person,
   sendCard,
   shortId,
 } from '../decisions/approval-card.ts';
@@ -51,7 +51,7 @@ function list(context: CommandContext): Reply {
   const [waiting, grants] = [visibleDecisions(context), allGrants(client)];
   const calls = waiting.map((one) => {
     if ('kind' in one) return `- \`${shortId(one.id)}\` ${one.title}`;
-    const askers = one.requesters.map(person).join(', ');
+    const askers = one.requesters.map(formatPerson).join(', ');
     return `- \`${shortId(one.id)}\` \`${one.tool}\` ${escapeMarkdown(clip(argumentsOf(one), 160))} · ${askers}`;
   });
   const allowed = grants.map((grant) => {
@@ -59,7 +59,7 @@ function list(context: CommandContext): Reply {
     const readable = visibleAudiences({ ...context.scope, clientFacing: false }).includes(audience);
     const covered = readable ? describeGrant(client, tool, target) : `\`${tool}\``;
     const holder = client.features.emit('describeGrantHolder', client, grant, context.scope);
-    return [`- \`${shortId(id)}\` ${covered}`, person(by), ...holder].filter(Boolean).join(' · ');
+    return [`- \`${shortId(id)}\` ${covered}`, formatPerson(by), ...holder].filter(Boolean).join(' · ');
   });
   const blocks = [
     ...(calls.length

@@ -25,13 +25,19 @@ export function usageOf(command: Syntax, mark: string, language: Language, subco
 }
 
 /** The reply for arguments that a command cannot use, followed by its usage. */
-export function refusal(command: Syntax, unused: string, mark: string, language: Language, verb?: string): string {
+export function describeBadArguments(
+  command: Syntax,
+  unused: string,
+  mark: string,
+  language: Language,
+  verb?: string,
+): string {
   const problem = commandMessages[language].cannotUse(`${mark}${command.name}`, escapeMarkdown(clip(unused, 80)));
   return `${problem} ${usageOf(command, mark, language, verb)}`;
 }
 
 /** What was written beyond the arguments that the command takes. */
-export function surplusOf(command: Syntax, args: string): { surplus: string; subcommand?: string } {
+export function findExtraArguments(command: Syntax, args: string): { surplus: string; subcommand?: string } {
   const forms = formsOf(command);
   const [verb, rest] = firstWord(args);
   const subcommand = verb && forms.has(verb) ? verb : undefined;
@@ -44,6 +50,6 @@ export function surplusOf(command: Syntax, args: string): { surplus: string; sub
 /** The reply to give in place of running the command, if its arguments call for one. */
 export function checkArguments(command: Syntax, args: string, mark: string, language: Language): string | undefined {
   if (asksForHelp(args) && !command.takesHelpAsText) return usageOf(command, mark, language);
-  const { surplus, subcommand } = surplusOf(command, args);
-  return surplus ? refusal(command, surplus, mark, language, subcommand) : undefined;
+  const { surplus, subcommand } = findExtraArguments(command, args);
+  return surplus ? describeBadArguments(command, surplus, mark, language, subcommand) : undefined;
 }

@@ -1,6 +1,6 @@
 import { type Audience, type Scope, visibleAudiences } from '../chat/audience.ts';
 import type { PersonEvent } from '../chat/events.ts';
-import type { Invocation, Role } from '../chat/inbox.ts';
+import type { CommandInvocation, Role } from '../chat/inbox.ts';
 import type { AdminApp } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
 import { commandMessages } from '../messages/commands.ts';
@@ -12,7 +12,7 @@ import type { ClientContext } from '../tools/tool.ts';
 
 export interface CommandContext extends ClientContext {
   command: Command;
-  event: Invocation;
+  event: CommandInvocation;
   scope: Scope;
   role: Role;
   /** The command's inbox row id, which orders it among the messages around it. */
@@ -34,7 +34,7 @@ export type Handler<Context> = (context: Context) => Reply | Promise<Reply>;
 export type Usage = Record<string, string>;
 
 /** `client` is the one that the channel or DM is about, if any. */
-export type GlobalHandler = (app: AdminApp, event: Invocation, client: Client | undefined) => Reply;
+export type GlobalHandler = (app: AdminApp, event: CommandInvocation, client: Client | undefined) => Reply;
 
 interface CommandBase {
   /** Lower-case letters, as typed after `!` or `/`. */
@@ -77,11 +77,11 @@ export type Command = ClientCommand | GlobalCommand;
 export const messagesOf = (client: Client) => commandMessages[client.settings.language];
 
 /** A reply that nobody but the sender should read, wherever they asked. */
-export const privately = ({ direct, sender, replyHandle }: Invocation, text: string): OutboxMessage =>
+export const privateReply = ({ direct, sender, replyHandle }: CommandInvocation, text: string): OutboxMessage =>
   direct ? { text } : { text, onlyFor: { person: sender.id, replyHandle } };
 
 /** Sends a reply. Only the sender sees it if the client's people read there or it answers a slash command. */
-export function answer(store: Store, event: PersonEvent, reply: Reply, clientFacing: boolean): void {
+export function sendReply(store: Store, event: PersonEvent, reply: Reply, clientFacing: boolean): void {
   if (reply === undefined) return;
   const post = typeof reply === 'string' ? { text: reply } : reply;
   const replyHandle = event.kind === 'message' ? undefined : event.replyHandle;
@@ -96,5 +96,5 @@ export function answer(store: Store, event: PersonEvent, reply: Reply, clientFac
 }
 
 /** The audiences whose data the sender may change. A guest may change only their own private data. */
-export const changeable = ({ scope, role, event }: CommandContext): Audience[] =>
+export const writableAudiences = ({ scope, role, event }: CommandContext): Audience[] =>
   visibleAudiences(scope).filter((audience) => role !== 'guest' || audience === `private:${event.sender.id}`);

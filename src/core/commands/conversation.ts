@@ -12,13 +12,13 @@ import {
   conversationsIn,
   findConversation,
   getConversation,
-  passOrderOn,
+  moveToConversation,
   removeFromInbox,
   turnItems,
 } from '../store/conversations.ts';
 import { shownPost } from '../store/outbox.ts';
 import { getRun, openRun, type Run, replyKey } from '../store/runs.ts';
-import { type Command, type CommandContext, messagesOf, privately } from './command.ts';
+import { type Command, type CommandContext, messagesOf, privateReply } from './command.ts';
 
 /** Whether the command was typed outside any thread, on a platform where conversations are threads. */
 const isOutsideThreads = ({ client, event }: CommandContext): boolean =>
@@ -49,7 +49,7 @@ function threadsToStop({ client, event }: CommandContext): Conversation[] {
   return threads.filter(({ own, atWork }) => (ownOnly ? own : atWork)).map(({ conversation }) => conversation);
 }
 
-export const stop: Command = {
+export const stopCommand: Command = {
   name: 'stop',
   description: { en: 'Stop the work in hand', zh: '停止正在进行的工作' },
   guests: true,
@@ -79,7 +79,7 @@ export const stopDecision: DecisionKind<Run> = {
   },
 };
 
-export const startAfresh: Command = {
+export const newCommand: Command = {
   name: 'new',
   description: { en: 'Start this conversation afresh', zh: '重新开始这段对话' },
   guests: true,
@@ -89,19 +89,19 @@ export const startAfresh: Command = {
     const conversation = findConversation(client, event.place, scope);
     if (conversation) {
       if (openRun(client, conversation.id)) stopWork({ client, conversation }, event.sender);
-      passOrderOn(client, context.position, conversation.id, { kind: 'reset' });
+      moveToConversation(client, context.position, conversation.id, { kind: 'reset' });
     }
     return messagesOf(client).fresh;
   },
 };
 
-export const compress: Command = {
+export const compressCommand: Command = {
   name: 'compress',
   description: { en: 'Summarise the older part of this conversation', zh: '把这段对话较早的部分压缩成摘要' },
   run({ client, event, scope }) {
     const conversation = findConversation(client, event.place, scope);
     if (!conversation) return agentMessages[client.settings.language].tooShort;
-    const onlyFor = scope.clientFacing ? privately(event, '').onlyFor : undefined;
+    const onlyFor = scope.clientFacing ? privateReply(event, '').onlyFor : undefined;
     addTurnItem(client, conversation.id, { kind: 'compress', onlyFor });
     return undefined;
   },

@@ -1,17 +1,17 @@
-import type { OrderItem } from '../chat/inbox.ts';
+import type { CommandItem } from '../chat/inbox.ts';
 import { commandPrefix } from '../chat/platforms.ts';
 import { pressInClient } from '../decisions/press.ts';
 import { faultMessages } from '../messages/faults.ts';
-import { type InboxRow, removeOrder } from '../store/conversations.ts';
+import { type InboxRow, removeQueuedCommand } from '../store/conversations.ts';
 import { typedBeforeRestore } from '../store/restored.ts';
 import type { ClientContext } from '../tools/tool.ts';
 import { UserError } from '../util/errors.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import { asksForHelp, checkArguments } from './arguments.ts';
-import { answer, messagesOf, type Reply } from './command.ts';
+import { messagesOf, type Reply, sendReply } from './command.ts';
 import { findClientCommand } from './registry.ts';
 
-function handle(context: ClientContext, { id, item }: InboxRow<OrderItem>): Reply | Promise<Reply> {
+function handle(context: ClientContext, { id, item }: InboxRow<CommandItem>): Reply | Promise<Reply> {
   const { client } = context;
   if (item.kind === 'press') return pressInClient(context, item.event);
   const command = findClientCommand(client.features, item.event.name);
@@ -26,12 +26,12 @@ function handle(context: ClientContext, { id, item }: InboxRow<OrderItem>): Repl
 }
 
 /** Runs a queued command or button press. A synchronous handler has finished by the time this returns. */
-export async function dispatchCommand(context: ClientContext, row: InboxRow<OrderItem>): Promise<void> {
+export async function dispatchCommand(context: ClientContext, row: InboxRow<CommandItem>): Promise<void> {
   const { client, log } = context;
   const { item } = row;
   const finish = (reply: Reply) => {
-    answer(client, item.event, reply, item.kind === 'press' || item.scope.clientFacing);
-    removeOrder(client, row.id);
+    sendReply(client, item.event, reply, item.kind === 'press' || item.scope.clientFacing);
+    removeQueuedCommand(client, row.id);
   };
   try {
     const { later } = client.commit(() => {

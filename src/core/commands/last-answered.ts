@@ -1,11 +1,11 @@
 import { and, desc, eq, sql } from 'drizzle-orm';
 import { hasReplyThreads } from '../chat/platforms.ts';
 import { history } from '../store/client-schema.ts';
-import { runThatSaid } from '../store/posts.ts';
+import { runOfMessage } from '../store/posts.ts';
 import type { CommandContext } from './command.ts';
 
 /** The run that wrote the last answer in the place where the command was given. */
-export function lastAnswered({ client, event, scope }: CommandContext): string | undefined {
+export function lastAnsweredRun({ client, event, scope }: CommandContext): string | undefined {
   const { channel, thread = '' } = event.place;
   const threaded = hasReplyThreads(client, channel);
   if (threaded && !event.direct && !event.inThread) return undefined;
@@ -18,5 +18,5 @@ export function lastAnswered({ client, event, scope }: CommandContext): string |
     .limit(1)
     .get();
   // The thread may start from a schedule's result.
-  return last || !threaded ? (last?.run ?? undefined) : runThatSaid(client, channel, thread);
+  return last || !threaded ? (last?.run ?? undefined) : runOfMessage(client, channel, thread);
 }

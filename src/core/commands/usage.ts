@@ -1,5 +1,5 @@
 import { eq, type SQL } from 'drizzle-orm';
-import { accountOf, type Cap, capsOf, within } from '../budget/caps.ts';
+import { accountOf, type Cap, capsOf, inPeriod } from '../budget/caps.ts';
 import { pauseOf } from '../budget/pause.ts';
 import { usageTotals } from '../budget/report.ts';
 import { budgetMessages, dollars } from '../messages/budget.ts';
@@ -36,8 +36,8 @@ export const usageCommand: Command = {
     const lines = [
       ...(pause ? [`- ${pauseMessages[language].since(localTime(pause.at, timezone))}`] : []),
       ...(conversation ? [line(messages.conversation, eq(usage.conversation, conversation.id))] : []),
-      line(messages.today, within(usage.day, today), caps.get('daily_usd')),
-      line(messages.month, within(usage.day, today.slice(0, 7)), caps.get('monthly_usd')),
+      line(messages.today, inPeriod(usage.day, today), caps.get('daily_usd')),
+      line(messages.month, inPeriod(usage.day, today.slice(0, 7)), caps.get('monthly_usd')),
       ...client.features.emit('describeUsage', client, scope, conversation).map((text) => `- ${text}`),
     ];
     return `${messages.heading(escapeMarkdown(name))}\n\n${lines.join('\n')}`;

@@ -4,7 +4,7 @@
 import { type Document, type ErrorCode, isAlias, isScalar, type ParsedNode, parseDocument, visit } from 'yaml';
 import type { PlatformDefinition } from '../chat/platform-definition.ts';
 import { redact } from '../util/secrets.ts';
-import { yamlExcess } from '../util/yaml.ts';
+import { yamlLimitExceeded } from '../util/yaml.ts';
 import type { SettingsProblem } from './settings.ts';
 
 export type Node = ParsedNode;
@@ -60,7 +60,7 @@ export class SettingsDocument {
     readonly anyPlatform = false,
   ) {
     this.text = fixTypos(text, platforms);
-    const excess = yamlExcess(this.text);
+    const excess = yamlLimitExceeded(this.text);
     if (excess) this.#reportAt(0, excess);
     this.#document = parseDocument(excess ? '' : this.text, {
       schema: 'failsafe',

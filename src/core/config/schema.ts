@@ -4,7 +4,7 @@ import { isMap } from 'yaml';
 import type { PlatformDefinition } from '../chat/platform-definition.ts';
 import { SHARD_NAME } from '../clients/placement.ts';
 import { LANGUAGES, type Language } from '../messages/language.ts';
-import { knownZone } from '../util/clock.ts';
+import { canonicalTimeZone } from '../util/clock.ts';
 import type { Address } from '../util/ids.ts';
 import { distinctRepositories, repositoryName } from '../util/repository.ts';
 import { addressList, findAddresses, oneAddress } from './addresses.ts';
@@ -63,7 +63,7 @@ const language = scalar(LANGUAGES.join(' or '), (text) =>
   LANGUAGES.find((code) => code === text.toLowerCase().split(/[-_]/)[0]),
 );
 
-const timezone = scalar('a time zone such as Europe/London, Asia/Shanghai or UTC', knownZone);
+const timezone = scalar('a time zone such as Europe/London, Asia/Shanghai or UTC', canonicalTimeZone);
 
 const publicUrl = scalar('a URL such as https://steward.example.com', (text) =>
   /^https?:\/\/[^\s?#]+$/i.test(text) && URL.canParse(text) ? text.replace(/\/+$/, '') : undefined,

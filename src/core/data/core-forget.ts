@@ -16,18 +16,18 @@ import { getConversation, removeFromInbox, updateConversation } from '../store/c
 import { damagedCopyNames, migrationCopies } from '../store/migrations.ts';
 import { openRun } from '../store/runs.ts';
 import {
-  type Erasing,
+  type ErasureContext,
   type Findings,
   type ForgetPart,
   type ForgetPreview,
   type ForgetQuery,
-  holding,
-  noteQuote,
   reachesConversation,
+  recordQuote,
+  scanFor,
 } from './forget.ts';
 
 import { ERASED, type Matcher } from './matcher.ts';
-import { aboutNames, dataMessages } from './messages.ts';
+import { dataMessages, sentenceWithNames } from './messages.ts';
 
 function scrubPart(matcher: Matcher, part: Part): Part {
   if (part.type === 'call') return { ...part, input: matcher.scrub(part.input) };
@@ -54,11 +54,11 @@ const contentOf = (part: Part): unknown => (part.type === 'call' ? part.input : 
 
 async function find(query: ForgetQuery, found: Findings): Promise<void> {
   const { client } = query;
-  await readMatching(client, messages, holding(query, 'parts'), (rows) => {
-    for (const { conversation, parts } of rows) noteQuote(query, found, conversation, parts.map(contentOf));
+  await readMatching(client, messages, scanFor(query, 'parts'), (rows) => {
+    for (const { conversation, parts } of rows) recordQuote(query, found, conversation, parts.map(contentOf));
   });
-  await readMatching(client, segments, holding(query, 'system'), (rows) => {
-    for (const { conversation, system } of rows) noteQuote(query, found, conversation, system);
+  await readMatching(client, segments, scanFor(query, 'system'), (rows) => {
+    for (const { conversation, system } of rows) recordQuote(query, found, conversation, system);
   });
 }
 
@@ -67,22 +67,22 @@ async function preview({ client }: ForgetQuery): Promise<() => ForgetPreview> {
   return () => ({
     // Saying whether a copy holds the words would reveal what other audiences wrote.
     erased: [migrationCopies(client.folder).length > 0 && notices.databaseCopy],
-    left: [aboutNames(client, notices.damagedLeft, damagedCopyNames(client.folder))],
+    left: [sentenceWithNames(client, notices.damagedLeft, damagedCopyNames(client.folder))],
   });
 }
 
-function stopCalls(erasing: Erasing): Promise<void> {
+function stopCalls(erasing: ErasureContext): Promise<void> {
   const { client, matcher } = erasing;
-  return changeMatching(client, calls, holding(erasing, 'input', 'result'), ({ conversation, input, result }) => {
+  return changeMatching(client, calls, scanFor(erasing, 'input', 'result'), ({ conversation, input, result }) => {
     if (reachesConversation(erasing, conversation) && matcher.touches([input, result]))
       stopConversation(client, conversation);
   });
 }
 
-async function scrubPending(erasing: Erasing): Promise<void> {
+async function scrubPending(erasing: ErasureContext): Promise<void> {
   const { client, matcher, reaches } = erasing;
   const { db } = client;
-  await changeMatching(client, inbox, holding(erasing, 'item'), ({ id, conversation, item }) => {
+  await changeMatching(client, inbox, scanFor(erasing, 'item'), ({ id, conversation, item }) => {
     if (!conversation || !reachesConversation(erasing, conversation)) return;
     if (item.kind === 'message') {
       const { text, files = [], embeds = [], at } = item.event;
@@ -99,11 +99,11 @@ async function scrubPending(erasing: Erasing): Promise<void> {
       db.update(inbox).set({ item: erased }).where(eq(inbox.id, id)).run();
     }
   });
-  await changeMatching(client, conversations, holding(erasing, 'brief'), ({ id, audience, brief }) => {
+  await changeMatching(client, conversations, scanFor(erasing, 'brief'), ({ id, audience, brief }) => {
     if (brief && reaches(audience))
       updateConversation(client, id, { brief: { ...brief, prompt: matcher.scrub(brief.prompt) } });
   });
-  await changeMatching(client, approvals, holding(erasing, 'input', 'reason', 'sources', 'preview'), (approval) => {
+  await changeMatching(client, approvals, scanFor(erasing, 'input', 'reason', 'sources', 'preview'), (approval) => {
     const { input, reason, sources, preview } = approval;
     if (!reachesConversation(erasing, approval.conversation) || !matcher.touches([input, reason, sources, preview]))
       return;
@@ -111,7 +111,7 @@ async function scrubPending(erasing: Erasing): Promise<void> {
     db.update(approvals).set(erased).where(eq(approvals.id, approval.id)).run();
     refreshCard(client, { ...approval, ...erased });
   });
-  await changeMatching(client, grants, holding(erasing, 'target'), ({ id, audience, target }) => {
+  await changeMatching(client, grants, scanFor(erasing, 'target'), ({ id, audience, target }) => {
     if (reaches(audience) && matcher.touches(target)) db.delete(grants).where(eq(grants.id, id)).run();
   });
   for (const proposal of pendingProposals(client)) {
@@ -120,10 +120,10 @@ async function scrubPending(erasing: Erasing): Promise<void> {
   }
 }
 
-async function scrubTranscripts(erasing: Erasing): Promise<void> {
+async function scrubTranscripts(erasing: ErasureContext): Promise<void> {
   const { client, matcher, spokenIn, signal } = erasing;
   const { db } = client;
-  await changeMatching(client, messages, holding(erasing, 'parts'), (row) => {
+  await changeMatching(client, messages, scanFor(erasing, 'parts'), (row) => {
     if (!reachesConversation(erasing, row.conversation)) return;
     const [parts, outside] = [row.parts.map((part) => scrubPart(matcher, part)), matcher.scrub(row.outside)];
     updateMessage(client, row.id, { parts, outside });
@@ -171,7 +171,7 @@ async function copyHolds(file: string, matcher: Matcher, reaches: (audience: Aud
 }
 
 /** Deletes the pre-upgrade copies of the client's database that contain the words or cannot be read. */
-async function deleteDatabaseCopies({ client, matcher, reaches }: Erasing): Promise<void> {
+async function deleteDatabaseCopies({ client, matcher, reaches }: ErasureContext): Promise<void> {
   for (const file of migrationCopies(client.folder))
     if (await copyHolds(file, matcher, reaches).catch(() => true)) await fs.promises.rm(file, { force: true });
 }

@@ -11,13 +11,13 @@ import type { Client } from '../clients/client.ts';
 import { statement, sweep } from '../search/tables.ts';
 import { getConversation } from '../store/conversations.ts';
 import { getState, setState } from '../store/state.ts';
-import { deleteRows, expireRows, inBatches, type Night } from './retain.ts';
+import { deleteRows, expireRows, inBatches, type RetentionContext } from './retain.ts';
 
 const UNSWEPT = 'retention:unswept';
 const MARKS = 'retention:marks';
 
-export async function dropHistory(night: Night, before: number): Promise<void> {
-  const { client, search, closing } = night;
+export async function dropHistory(night: RetentionContext, before: number): Promise<void> {
+  const { client, search, shutdown } = night;
   await inBatches(
     night,
     `SELECT rowid FROM history WHERE rowid > ? AND at < ? AND kind NOT IN ('fact', 'note', 'past')
@@ -35,7 +35,7 @@ export async function dropHistory(night: Night, before: number): Promise<void> {
   if (!getState(client, UNSWEPT)) return;
   for (const _ of sweep(client)) {
     await setImmediate();
-    if (closing.aborted) return;
+    if (shutdown.aborted) return;
   }
   setState(client, UNSWEPT, undefined);
 }
@@ -60,7 +60,7 @@ function trimTranscript(client: Client, id: string, before: number, lastOld: num
   }
 }
 
-export function dropTranscripts(night: Night, before: number): Promise<void> {
+export function dropTranscripts(night: RetentionContext, before: number): Promise<void> {
   const { client } = night;
   const lastOld = lastOldMessage(client, before);
   const idOf = (rowid: number) =>
@@ -77,7 +77,7 @@ export function dropTranscripts(night: Night, before: number): Promise<void> {
   );
 }
 
-export function dropRuns(night: Night, before: number): Promise<void> {
+export function dropRuns(night: RetentionContext, before: number): Promise<void> {
   const { client, parts, busy } = night;
   return inBatches(
     night,

@@ -72,7 +72,7 @@ export interface ForgetPreview {
   ifNothing?: Sentences;
 }
 
-export interface Erasing extends ForgetQuery {
+export interface ErasureContext extends ForgetQuery {
   search: Search;
   /** Whether this audience's copies must go. */
   reaches(audience: Audience): boolean;
@@ -84,7 +84,7 @@ export interface Erasing extends ForgetQuery {
   withUnread: boolean;
   external: { matches: ExternalMatch[]; audiences: Audience[] };
   /** Erases other words from open work, transcripts and recordings. */
-  eraseQuotes(matcher: Matcher, reaches: Erasing['reaches']): Promise<void>;
+  eraseQuotes(matcher: Matcher, reaches: ErasureContext['reaches']): Promise<void>;
   /** What the card reports at the end. */
   result: { versions: number; pending: string[] };
 }
@@ -95,24 +95,24 @@ export interface Erasing extends ForgetQuery {
  */
 export interface ForgetSteps {
   /** Stops runs whose tool calls hold the words. This and the next three steps run again once history is erased. */
-  calls?(erasing: Erasing): unknown;
+  calls?(erasing: ErasureContext): unknown;
   /** Work that goes on outside a run. */
-  background?(erasing: Erasing): unknown;
+  background?(erasing: ErasureContext): unknown;
   /** Inbox items, cards and other things that wait to be read or decided. */
-  pending?(erasing: Erasing): unknown;
+  pending?(erasing: ErasureContext): unknown;
   /** Records of what a prompt held. */
-  snapshots?(erasing: Erasing): unknown;
+  snapshots?(erasing: ErasureContext): unknown;
   /** Prompts and notes for future work. */
-  instructions?(erasing: Erasing): unknown;
+  instructions?(erasing: ErasureContext): unknown;
   /** What was stored on purpose. Most features need only this step. */
-  entries?(erasing: Erasing): unknown;
+  entries?(erasing: ErasureContext): unknown;
   /** Copies of past conversations. History is erased after this step. */
-  recordings?(erasing: Erasing): unknown;
-  transcripts?(erasing: Erasing): unknown;
+  recordings?(erasing: ErasureContext): unknown;
+  transcripts?(erasing: ErasureContext): unknown;
   /** Copies at other services. Model calls that hold the words are blocked until this step ends. */
-  external?(erasing: Erasing): unknown;
-  databaseCopies?(erasing: Erasing): unknown;
-  files?(erasing: Erasing): unknown;
+  external?(erasing: ErasureContext): unknown;
+  databaseCopies?(erasing: ErasureContext): unknown;
+  files?(erasing: ErasureContext): unknown;
 }
 
 export interface ForgetPart extends ForgetSteps {
@@ -123,20 +123,26 @@ export interface ForgetPart extends ForgetSteps {
 }
 
 /** Scans for the rows in which these columns may hold the words. */
-export const holding = ({ matcher, signal }: ForgetQuery, ...columns: string[]): Scan => ({
+export const scanFor = ({ matcher, signal }: ForgetQuery, ...columns: string[]): Scan => ({
   columns,
   test: matcher.mayMatch,
   signal,
 });
 
 /** Records a quote if `value` contains the words. If `audience` is omitted, `id` must be a conversation's. */
-export function noteQuote(query: ForgetQuery, found: Findings, id: string, value: unknown, audience?: Audience): void {
+export function recordQuote(
+  query: ForgetQuery,
+  found: Findings,
+  id: string,
+  value: unknown,
+  audience?: Audience,
+): void {
   if (found.quotes.has(id)) return;
   const holder = audience ?? getConversation(query.client, id).audience;
   if (query.audiences.includes(holder) && query.matcher.touches(value)) found.quotes.set(id, holder);
 }
 
-export const reachesConversation = ({ client, reaches }: Erasing, id: string): boolean =>
+export const reachesConversation = ({ client, reaches }: ErasureContext, id: string): boolean =>
   reaches(getConversation(client, id).audience);
 
 /** Whether an audience can read the holders' data, and so may have the bot's copies of it. */

@@ -20,7 +20,11 @@ export const dataMessages = defineMessages(
 );
 
 /** Fills `sentence` with a shortened list of the names. Undefined if there are none. */
-export function aboutNames(client: Client, sentence: (names: string) => string, all: string[]): string | undefined {
+export function sentenceWithNames(
+  client: Client,
+  sentence: (names: string) => string,
+  all: string[],
+): string | undefined {
   const names = [...new Set(all)];
   const more = names.length - MAX_NAMED;
   const last = more > 0 ? [dataMessages[client.settings.language].andMore(more)] : [];

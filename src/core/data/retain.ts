@@ -5,17 +5,17 @@ import type { Client } from '../clients/client.ts';
 import type { Search } from '../search/search.ts';
 import { statement, sweepIfMany } from '../search/tables.ts';
 
-export interface Night {
+export interface RetentionContext {
   client: Client;
   search: Search;
-  closing: AbortSignal;
+  shutdown: AbortSignal;
   /** SQL that selects the conversations with unfinished work. Nothing of theirs may expire. */
   busy: string;
   parts: RetainPart[];
 }
 
 /** Deletes what is older than `before`. */
-type Expire = (night: Night, before: number) => unknown;
+type Expire = (night: RetentionContext, before: number) => unknown;
 
 /** In the order in which they run. Each runs only if its limit, or `days`, is set in `retention`. */
 export interface RetainSteps {
@@ -46,19 +46,19 @@ export interface RetainPart extends RetainSteps {
 
 /** `select` gives rowids above its first argument. It runs again for each batch, so it sees work that began meanwhile. */
 export async function inBatches(
-  { client, closing }: Night,
+  { client, shutdown }: RetentionContext,
   select: string,
   values: unknown[],
   drop: (rowids: number[]) => void,
   size = 200,
 ): Promise<void> {
-  for (let after = 0; !closing.aborted; await setImmediate()) {
+  for (let after = 0; !shutdown.aborted; await setImmediate()) {
     const rowids = statement<number>(client, `${select} ORDER BY rowid LIMIT ${size}`)
       .pluck()
       .all(after, ...values);
     if (!rowids.length) return;
     client.commit(() => drop(rowids));
-    await sweepIfMany(client, closing);
+    await sweepIfMany(client, shutdown);
     after = Math.max(...rowids);
   }
 }
@@ -69,7 +69,7 @@ export function deleteRows(client: Client, table: string, column: string, keys: 
 }
 
 /** Deletes a table's rows in batches. `where` has one parameter, which is given `before`. */
-export const expireRows = (night: Night, table: string, where: string, before: number): Promise<void> =>
+export const expireRows = (night: RetentionContext, table: string, where: string, before: number): Promise<void> =>
   inBatches(night, `SELECT rowid FROM ${table} WHERE rowid > ? AND ${where}`, [before], (rowids) =>
     deleteRows(night.client, table, 'rowid', rowids),
   );

@@ -9,14 +9,14 @@ import { getRun } from '../store/runs.ts';
 import { localTime } from '../util/clock.ts';
 import { UserError } from '../util/errors.ts';
 import { isSecretName, REDACTED, redact } from '../util/secrets.ts';
-import { clip, escapeMarkdown, fenced, oneLine, visible } from '../util/text.ts';
+import { clip, escapeInvisible, escapeMarkdown, fenced, oneLine } from '../util/text.ts';
 
 export type Approval = typeof approvals.$inferSelect;
 
 const MAX_INLINE = 2400;
 
 export const shortId = (id: string): string => id.slice(0, 6);
-export const person = ({ name, id }: Sender): string => `${escapeMarkdown(clip(name, 60))} (${id})`;
+export const formatPerson = ({ name, id }: Sender): string => `${escapeMarkdown(clip(name, 60))} (${id})`;
 
 /** The call's arguments as JSON, with secrets redacted. */
 export function argumentsOf({ input }: Pick<Approval, 'input'>): string {
@@ -24,7 +24,7 @@ export function argumentsOf({ input }: Pick<Approval, 'input'>): string {
     if (typeof value !== 'string') return value;
     return isSecretName(key) ? REDACTED : redact(value);
   };
-  return visible(JSON.stringify(input, hide, 2));
+  return escapeInvisible(JSON.stringify(input, hide, 2));
 }
 
 /** Whether the card stays in the DM where the call was made, for that person to decide. */
@@ -36,8 +36,8 @@ export const canGrant = (client: Client, { why, preview, grantTarget, run }: App
 
 const targetValues = (target: GrantTarget | null): [string, string][] =>
   Object.entries(JSON.parse(argumentsOf({ input: target ?? {} }))).map(([key, value]) => [
-    visible(key),
-    visible(typeof value === 'string' ? value : JSON.stringify(value)),
+    escapeInvisible(key),
+    escapeInvisible(typeof value === 'string' ? value : JSON.stringify(value)),
   ]);
 
 /** A tool and what a grant for it covers, as Markdown. */
@@ -73,7 +73,7 @@ export function cardOf(client: Client, approval: Approval, granted = false): Out
   const covered = describeGrant(client, approval.tool, approval.grantTarget);
   const lines = [
     `**${messages.state[approval.state]}** · \`${approval.tool}\``,
-    messages.askedBy(approval.requesters.map(person).join(', '), escapeMarkdown(name)),
+    messages.askedBy(approval.requesters.map(formatPerson).join(', '), escapeMarkdown(name)),
     fenced(clip(call, MAX_INLINE), 'json'),
     call.length > MAX_INLINE && messages.attached,
     approval.preview?.text,
@@ -91,7 +91,7 @@ export function cardOf(client: Client, approval: Approval, granted = false): Out
     pending && canGrant(client, approval) && messages.allowCovers(covered),
     pending &&
       messages.expires(`${localTime(approval.expiresAt, timezone)} ${escapeMarkdown(timezone)}`, shortId(approval.id)),
-    approval.decidedBy && messages.decidedBy(person(approval.decidedBy)),
+    approval.decidedBy && messages.decidedBy(formatPerson(approval.decidedBy)),
     approval.reason && messages.reason(escapeMarkdown(clip(approval.reason, 300))),
     granted && (approval.schedule ? messages.allowedForSchedule : messages.allowedForRun)(covered),
   ];

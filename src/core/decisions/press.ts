@@ -1,7 +1,7 @@
 // Routes and authorises every button press, from a chat, the dashboard or a command such as `/approve`.
 import { action, parseAction } from '../chat/button-action.ts';
 import type { PressEvent } from '../chat/events.ts';
-import type { Invocation } from '../chat/inbox.ts';
+import type { CommandInvocation } from '../chat/inbox.ts';
 import type { AdminApp, App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
 import type { Reply } from '../commands/command.ts';
@@ -62,7 +62,7 @@ export function pressInInstall(app: AdminApp, event: PressEvent): Reply {
 
 /** Runs a command as the equivalent button press, so that both get the same checks. */
 export function pressByCommand(
-  context: ClientContext & { event: Invocation },
+  context: ClientContext & { event: CommandInvocation },
   verb: string,
   subject: string,
   input?: string,

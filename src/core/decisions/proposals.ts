@@ -15,7 +15,7 @@ import { clearTimer, setTimer } from '../store/timers.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import { DAY } from '../util/clock.ts';
 import { newId } from '../util/ids.ts';
-import { person, shortId } from './approval-card.ts';
+import { formatPerson, shortId } from './approval-card.ts';
 import type { ClientPress } from './kind.ts';
 
 export type Proposal<Payload = unknown> = Omit<typeof proposals.$inferSelect, 'payload'> & { payload: Payload };
@@ -113,7 +113,7 @@ export function closeProposal(
   const lines = [
     `**${messages.proposalState[state]}** · ${proposal.title}`,
     body,
-    by && messages.decidedBy(person(by)),
+    by && messages.decidedBy(formatPerson(by)),
   ];
   reviseCard(client, proposal.id, { text: lines.filter(Boolean).join('\n\n') }, 'final');
 }

@@ -3,11 +3,11 @@
 import { handoverKey } from '../agent/threads.ts';
 import { type Scope, TEAM_SCOPE } from '../chat/audience.ts';
 import type { MessageEvent, PersonEvent, ReactionEvent } from '../chat/events.ts';
-import type { Invocation, Role } from '../chat/inbox.ts';
+import type { CommandInvocation, Role } from '../chat/inbox.ts';
 import { capabilitiesOf, hasReplyThreads } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
 import { roleIn, roleInChannel } from '../clients/roles.ts';
-import { answer } from '../commands/command.ts';
+import { sendReply } from '../commands/command.ts';
 import { audienceMessages } from '../messages/audience.ts';
 import { ingressMessages } from '../messages/ingress.ts';
 import { rowsOf, wasErased } from '../store/chat-messages.ts';
@@ -72,7 +72,7 @@ function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTal
   if (asked && refuseIfRateLimited(client, event)) return;
   const undecided = client.isUndecided(place.channel);
   if (asked && undecided && firstTimeIn(client, `undecided:${place.channel}:${sender.id}`, DAY))
-    answer(client, event, audienceMessages[client.settings.language].sharedForNow(place.channel), true);
+    sendReply(client, event, audienceMessages[client.settings.language].sharedForNow(place.channel), true);
   const parts = asked ? [...takeHeldParts(client, event), event] : [];
   for (const part of parts) keepInHistory(client, part, scope, true, true);
   if (!asked && !direct) {
@@ -91,22 +91,22 @@ function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTal
   for (const part of parts) addTurnItem(client, conversation.id, { kind: 'message', event: part });
 }
 
-export function admit(client: Client, event: PersonEvent | Invocation): void {
+export function admit(client: Client, event: PersonEvent | CommandInvocation): void {
   client.commit(() => {
     if (!firstTime(client, event.key)) return;
     const { scope, role } = resolveAccess(client, event);
     if (event.kind === 'press') queueCommand(client, { kind: 'press', event });
     else if (event.kind === 'message' && event.setup && scope.clientFacing && role)
-      answer(client, event, ingressMessages[client.settings.language].setUpElsewhere, true);
+      sendReply(client, event, ingressMessages[client.settings.language].setUpElsewhere, true);
     else if (event.kind === 'message') admitMessage(client, event, scope, role !== undefined);
     else if (role) {
       if (!refuseIfRateLimited(client, event)) queueCommand(client, { kind: 'command', event, scope, role });
-    } else if (event.replyHandle) answer(client, event, ingressMessages[client.settings.language].notAllowed, true);
+    } else if (event.replyHandle) sendReply(client, event, ingressMessages[client.settings.language].notAllowed, true);
   });
 }
 
 /** Admits the events in one transaction. Returns false if that failed, and the caller then admits them one by one. */
-export function admitAll(client: Client, events: (PersonEvent | Invocation)[]): boolean {
+export function admitAll(client: Client, events: (PersonEvent | CommandInvocation)[]): boolean {
   try {
     client.commit(() => {
       for (const event of events) admit(client, event);

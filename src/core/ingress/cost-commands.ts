@@ -1,7 +1,7 @@
 // `/pause`, `/resume` and `/statement`. They run before routing, since they may span clients and must not be queued.
 
 import { monthOf, statementCsv } from '../budget/statement.ts';
-import type { Invocation } from '../chat/inbox.ts';
+import type { CommandInvocation } from '../chat/inbox.ts';
 import { commandPrefix } from '../chat/platforms.ts';
 import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
@@ -22,7 +22,7 @@ export const ALL = /^(all|everything|全部|所有)$/i;
 
 const pauseCommand =
   (paused: boolean) =>
-  (app: App, event: Invocation, client: Client | undefined): Reply => {
+  (app: App, event: CommandInvocation, client: Client | undefined): Reply => {
     const { install } = app.settings;
     const { language } = client?.settings ?? install;
     const [by, written, prefix] = [event.sender.id, event.args.trim(), commandPrefix(app, event.place.channel)];
@@ -46,7 +46,7 @@ const pauseCommand =
   };
 
 /** In a team channel it covers that channel's client. Elsewhere it covers all the sender's clients, and goes by DM. */
-function statement(app: App, event: Invocation, client: Client | undefined): Reply {
+function statement(app: App, event: CommandInvocation, client: Client | undefined): Reply {
   const { language } = client?.settings ?? app.settings.install;
   const messages = budgetMessages[language];
   const operator = isOperator(app.settings.install, event.sender.id);

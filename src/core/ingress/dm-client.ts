@@ -22,15 +22,15 @@ export function findClient(clients: ClientSettings[], written: string): ClientSe
   return clients.find(({ id }) => id.toLowerCase() === wanted) ?? (named.length === 1 ? named[0] : undefined);
 }
 
-export const listOf = (clients: ClientSettings[]): string =>
+export const listClientIds = (clients: ClientSettings[]): string =>
   [...clients.slice(0, MAX_LISTED).map(({ id }) => id), ...(clients.length > MAX_LISTED ? ['…'] : [])].join(', ');
 
 /** The person's only client, or the one that they chose. The terminal gets the first until it chooses. */
 export function dmClient(app: AdminApp, person: Address, theirs: ClientSettings[]): Client | undefined {
-  if (theirs.length === 1) return app.reach(theirs[0]?.id);
+  if (theirs.length === 1) return app.clientOrRemote(theirs[0]?.id);
   const chosen = getState(app.install, `client:${person}`);
   const fallback = person === TERMINAL && chosen === undefined ? theirs[0] : undefined;
-  return app.reach((theirs.find(({ id }) => id === chosen) ?? fallback)?.id);
+  return app.clientOrRemote((theirs.find(({ id }) => id === chosen) ?? fallback)?.id);
 }
 
 /** Saves the terminal's default client and says which it is, so that adding clients does not change it. */
@@ -38,7 +38,7 @@ export function saveDefaultClient({ install }: AdminApp, person: Address, theirs
   const [first, second] = theirs;
   if (person !== TERMINAL || !first || !second || getState(install, `client:${person}`) !== undefined) return;
   const messages = ingressMessages[first.language];
-  const text = `${messages.clientIs(escapeMarkdown(first.name))} ${messages.others('/', escapeMarkdown(listOf(theirs)))}`;
+  const text = `${messages.clientIs(escapeMarkdown(first.name))} ${messages.others('/', escapeMarkdown(listClientIds(theirs)))}`;
   install.commit(() => {
     setState(install, `client:${person}`, first.id);
     enqueueMessage(install, { channel: person }, text);
@@ -59,7 +59,7 @@ export function askToChoose(app: AdminApp, person: Address, theirs: ClientSettin
     label: clip(name, 40),
     action: action('client', app.install, app.tokenOf(id)),
   }));
-  return { text: [...lines, messages.others(prefix, escapeMarkdown(listOf(theirs)))].join('\n\n'), buttons };
+  return { text: [...lines, messages.others(prefix, escapeMarkdown(listClientIds(theirs)))].join('\n\n'), buttons };
 }
 
 export const clientChoice: InstallDecisionKind<ClientSettings> = {

@@ -1,10 +1,10 @@
 // Applies a message's edit or deletion to what is stored. An edit gets no reply, starts no run and is never a command.
 import { and, eq, gt, gte, lt, sql } from 'drizzle-orm';
-import { conversationsAt, rewriteTranscript, stopAnswering, summaryOver } from '../agent/rewrite-message.ts';
+import { conversationsAt, findCoveringSummary, rewriteTranscript, stopAnswering } from '../agent/rewrite-message.ts';
 import type { EditEvent, MessageEvent } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
-import { expireRows, sweepSoon } from '../search/tables.ts';
+import { deleteHistoryRows, sweepSoon } from '../search/tables.ts';
 import { markErased, rowsOf, type StoredMessage } from '../store/chat-messages.ts';
 import { conversations, history, inbox, messages, runs } from '../store/client-schema.ts';
 import { seen } from '../store/common-schema.ts';
@@ -38,7 +38,7 @@ export function routeEdit(registry: ClientRegistry, received: EditEvent): [Clien
     ? registry.clientsOf(channel).filter(() => !first)
     : [registry.clientOfChannel(channel) ?? []].flat();
   return [...new Set([first, ...present.map(({ id }) => id)])].flatMap<[Client, EditEvent]>((id) => {
-    const client = registry.reach(id ?? undefined);
+    const client = registry.clientOrRemote(id ?? undefined);
     return client ? [[client, { ...event, key: `${event.key}:${client.id}` }]] : [];
   });
 }
@@ -88,8 +88,8 @@ function rewriteTranscripts(client: Client, row: HistoryRow, text: string): void
 }
 
 function replaceRows(client: Client, first: HistoryRow, old: HistoryRow[], rows: StoredMessage[]): void {
-  const summary = summaryOver(client, first);
-  expireRows(client, [...old.map(({ id }) => id), ...(summary ? [summary] : [])]);
+  const summary = findCoveringSummary(client, first);
+  deleteHistoryRows(client, [...old.map(({ id }) => id), ...(summary ? [summary] : [])]);
   // The search index only reads new rows, so the edited message gets new ones.
   const [asked] = rows.map((row) => addHistory(client, first, row));
   for (const { id } of asked ? conversationsAt(client, first) : [])

@@ -4,7 +4,7 @@ import type { ClientEvent, PersonEvent } from '../chat/events.ts';
 import { capabilitiesOf } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
-import { answer } from '../commands/command.ts';
+import { sendReply } from '../commands/command.ts';
 import { isSharedPress } from '../decisions/press.ts';
 import { shardMessages } from '../messages/shards.ts';
 import { createConversation, findConversation, updateConversation } from '../store/conversations.ts';
@@ -28,12 +28,12 @@ export function forward(registry: ClientRegistry, client: Client, event: ClientE
   const shard = placement.of(client.id);
   const send = () => placement.send(shard, { kind: 'event', client: client.id, event });
   if (event.kind === 'edit') {
-    if (client.standIn) send();
+    if (client.isRemote) send();
     else applyEdit(client, event);
-  } else if (!client.standIn || (event.kind === 'press' && isSharedPress(registry, event))) admit(client, event);
+  } else if (!client.isRemote || (event.kind === 'press' && isSharedPress(registry, event))) admit(client, event);
   else if (event.place.channel === TERMINAL) {
     const text = shardMessages[client.settings.language].elsewhere(escapeMarkdown(client.id), shard);
-    install.commit(() => answer(install, event, text, false));
+    install.commit(() => sendReply(install, event, text, false));
   } else {
     recordThread(client, event);
     send();

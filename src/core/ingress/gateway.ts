@@ -2,16 +2,16 @@
 // Routing is decided once: Slack's history is offered again after each reconnect, by when the settings may have changed.
 
 import type { EditEvent, InboundEvent, PersonEvent } from '../chat/events.ts';
-import type { Invocation } from '../chat/inbox.ts';
+import type { CommandInvocation } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator } from '../clients/roles.ts';
-import { answer, type Reply } from '../commands/command.ts';
+import { type Reply, sendReply } from '../commands/command.ts';
 import { findCommand } from '../commands/registry.ts';
 import { clientForPress, pressInInstall } from '../decisions/press.ts';
 import { ingressMessages } from '../messages/ingress.ts';
 import { shardMessages } from '../messages/shards.ts';
-import { tellOperators } from '../runtime/notify-operators.ts';
+import { notifyOperators } from '../runtime/notify-operators.ts';
 import { transact } from '../store/database.ts';
 import { lastDamagedAt } from '../store/restored.ts';
 import { GATEWAY, type Routed } from '../store/shard-schema.ts';
@@ -36,7 +36,7 @@ import { handleReadersChange, recordReader } from './readers.ts';
 import { ABOUT_APPROVALS, reviewClients } from './review-channel.ts';
 import { withTextCommand } from './text-command.ts';
 
-type Arrival = PersonEvent | Invocation;
+type Arrival = PersonEvent | CommandInvocation;
 
 export class Gateway {
   /** Inside `together`: the messages that are routed but not yet stored. */
@@ -77,7 +77,7 @@ export class Gateway {
     const earlier = findSeen(registry.install, event.key);
     if (earlier) {
       // A crash may have come between recording the event's client and that client's own commit.
-      const client = registry.reach(earlier.client ?? undefined);
+      const client = registry.clientOrRemote(earlier.client ?? undefined);
       if (client) this.#repeat(client, event, earlier.at);
       return;
     }
@@ -123,7 +123,7 @@ export class Gateway {
     expireHeld(install);
     for (const row of allHeld(install)) {
       const client = row.client
-        ? registry.reach(row.client)
+        ? registry.clientOrRemote(row.client)
         : dmClient(registry, row.person, registry.clientsOf(row.person));
       if (!client || stuck.has(client.id) || registry.placement.isMoving(client.id)) continue;
       if (!row.client) updateHeld(install, row.id, { client: client.id });
@@ -189,8 +189,8 @@ export class Gateway {
   }
 
   /** A remote client's local database is replaced when damaged, and holds no events, so it does not count. */
-  #isDamaged({ id, standIn }: Client): boolean {
-    return !standIn && this.registry.faults.get(id)?.kind === 'damaged';
+  #isDamaged({ id, isRemote }: Client): boolean {
+    return !isRemote && this.registry.faults.get(id)?.kind === 'damaged';
   }
 
   /**
@@ -227,7 +227,7 @@ export class Gateway {
     for (const client of new Set(routed.map(([one]) => one))) {
       const events = routed.flatMap(([one, event]) => (one === client ? [event] : []));
       const direct =
-        events.length > 1 && !client.standIn && !placement.isMoving(client.id) && !hasHeldEvents(install, client.id);
+        events.length > 1 && !client.isRemote && !placement.isMoving(client.id) && !hasHeldEvents(install, client.id);
       if (!direct || !admitAll(client, events)) for (const event of events) this.#deliver(client, event);
     }
   }
@@ -249,7 +249,7 @@ export class Gateway {
     this.#storeRouted();
     const { install } = this.registry;
     const replyOnce = (make: () => Reply) =>
-      install.commit(() => firstTime(install, event.key) && answer(install, event, make(), privately));
+      install.commit(() => firstTime(install, event.key) && sendReply(install, event, make(), privately));
     try {
       replyOnce(reply);
     } catch (error) {
@@ -277,7 +277,7 @@ export class Gateway {
         // The storage watch reports these faults, with the remedy.
         if (this.registry.faults.has(client.id)) return;
         if (!firstTimeIn(install, `cannot-store:${client.id}`, HOUR)) return;
-        tellOperators(
+        notifyOperators(
           this.registry,
           this.#messages.cannotStore(escapeMarkdown(client.id), escapeMarkdown(messageOf(error))),
         );

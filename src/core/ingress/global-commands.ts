@@ -1,19 +1,19 @@
 // Commands that belong to no client. They are answered before the next event is routed,
 // so a message that follows `/client` cannot reach the client chosen before it.
 
-import type { Invocation, Role } from '../chat/inbox.ts';
+import type { CommandInvocation, Role } from '../chat/inbox.ts';
 import { commandPrefix, platformFor } from '../chat/platforms.ts';
 import type { AdminApp } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
 import { isOperator, roleIn } from '../clients/roles.ts';
-import { asksForHelp, checkArguments, refusal, usageOf } from '../commands/arguments.ts';
+import { asksForHelp, checkArguments, describeBadArguments, usageOf } from '../commands/arguments.ts';
 import type { GlobalCommand, GlobalHandler, Reply } from '../commands/command.ts';
 import { commandMenu, findCommand } from '../commands/registry.ts';
 import { commandMessages } from '../messages/commands.ts';
 import { ingressMessages } from '../messages/ingress.ts';
 import { clip, escapeMarkdown, firstWord } from '../util/text.ts';
 import { resolveAccess } from './admit.ts';
-import { askToChoose, chooseClient, findClient, listOf } from './dm-client.ts';
+import { askToChoose, chooseClient, findClient, listClientIds } from './dm-client.ts';
 import { newClient } from './onboarding.ts';
 
 export const languageFor = (app: AdminApp, client?: Client) => (client?.settings ?? app.settings.install).language;
@@ -35,7 +35,7 @@ const help: GlobalHandler = (app, event, client) => {
 };
 
 /** In a DM with no client chosen, returns the person's roles across all their clients. */
-function rolesOf(app: AdminApp, event: Invocation, client: Client | undefined): Role[] {
+function rolesOf(app: AdminApp, event: CommandInvocation, client: Client | undefined): Role[] {
   const { id } = event.sender;
   const { install } = app.settings;
   if (isOperator(install, id)) return ['operator'];
@@ -68,7 +68,7 @@ const clientCommand: GlobalHandler = (app, event, client) => {
     const prefix = commandPrefix(app, event.sender.id);
     const here = `${messages.clientIs(escapeMarkdown(client.settings.name))} ${messages.switchInDm(prefix)}`;
     return verb
-      ? `${here}\n\n${refusal({ name: 'client', usage: CLIENT_USAGE }, event.args, prefix, client.settings.language)}`
+      ? `${here}\n\n${describeBadArguments({ name: 'client', usage: CLIENT_USAGE }, event.args, prefix, client.settings.language)}`
       : here;
   }
   const theirs = app.clientsOf(event.sender.id);
@@ -77,7 +77,7 @@ const clientCommand: GlobalHandler = (app, event, client) => {
   const wanted = findClient(theirs, event.args);
   return wanted
     ? chooseClient(app, event.sender.id, wanted)
-    : messages.noSuchClient(escapeMarkdown(event.args), escapeMarkdown(listOf(theirs)));
+    : messages.noSuchClient(escapeMarkdown(event.args), escapeMarkdown(listClientIds(theirs)));
 };
 
 export const globalCommands: GlobalCommand[] = [
@@ -111,7 +111,12 @@ export const globalCommands: GlobalCommand[] = [
   },
 ];
 
-export function runGlobalCommand(command: GlobalCommand, app: AdminApp, event: Invocation, client?: Client): Reply {
+export function runGlobalCommand(
+  command: GlobalCommand,
+  app: AdminApp,
+  event: CommandInvocation,
+  client?: Client,
+): Reply {
   const { args, sender, place } = event;
   const namesClient = command.takesClientName && asksForHelp(args) && findClient(app.clientsOf(sender.id), args);
   const objection =

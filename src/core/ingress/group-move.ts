@@ -29,7 +29,7 @@ export function handleGroupMove(registry: ClientRegistry, { from, to }: MovedEve
   const reviewing = [...configured.clients.values()].filter(({ review_channel }) => review_channel === from);
   if (isMeantForTeam(configured, from)) readers.apply({ ...readers.snapshot(from), channel: to });
   try {
-    if (client?.standIn) placement.sendToOwner(client.id, { kind: 'moved', client: client.id, from, to });
+    if (client?.isRemote) placement.sendToOwner(client.id, { kind: 'moved', client: client.id, from, to });
     else if (client) moveGroupIn(client, { from, to }, log);
     for (const { id } of [...reviewing, ...(client ? [client] : [])])
       replaceAddress(clientFile(registry, id), from, to);

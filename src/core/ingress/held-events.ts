@@ -34,7 +34,7 @@ export function amendHeld(install: Store, key: string, amend: (old: MessageEvent
 
 /** Drops messages that have waited a day for a choice of client, since the next choice is not about them. */
 export function expireHeld(install: Store): void {
-  if (install.clock.inDoubt?.()) return;
+  if (install.clock.recentlyJumped?.()) return;
   install.db
     .delete(held)
     .where(and(isNull(held.client), lt(held.at, install.clock.now() - DAY)))

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { PersonEvent } from '../chat/events.ts';
-import type { Invocation } from '../chat/inbox.ts';
+import type { CommandInvocation } from '../chat/inbox.ts';
 import { commandPrefix } from '../chat/platforms.ts';
 import type { AdminApp } from '../clients/app.ts';
 import { isOperator } from '../clients/roles.ts';
@@ -38,7 +38,7 @@ function create(app: AdminApp, name: string): string {
 }
 
 /** `/client new [shared] NAME`. If a client of that name exists, the channel is added to it. */
-export function newClient(app: AdminApp, event: Invocation, args: string): string {
+export function newClient(app: AdminApp, event: CommandInvocation, args: string): string {
   const { install, clients } = app.settings;
   const messages = ingressMessages[install.language];
   const { channel } = event.place;
@@ -68,10 +68,10 @@ export function newClient(app: AdminApp, event: Invocation, args: string): strin
 
 /** `/client setup` is work for the agent, so it is turned into a message, with any files that came with it. */
 export function asSetupRequest(
-  event: PersonEvent | Invocation,
+  event: PersonEvent | CommandInvocation,
   original: PersonEvent,
   now: number,
-): PersonEvent | Invocation {
+): PersonEvent | CommandInvocation {
   if (event.kind !== 'command' || event.name !== 'client' || firstWord(event.args)[0] !== 'setup') return event;
   if (original.kind === 'message') return { ...original, addressee: 'bot', setup: true };
   const { key, place, sender, direct, external, args } = event;

@@ -8,7 +8,7 @@ import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, mayDecide, operatorPlaces, teamPlaces } from '../clients/roles.ts';
 import { addToList, clientFile, removeFromList } from '../config/edit.ts';
-import { person as named } from '../decisions/approval-card.ts';
+import { formatPerson as named } from '../decisions/approval-card.ts';
 import { postedCards } from '../decisions/cards.ts';
 import type { InstallDecisionKind } from '../decisions/kind.ts';
 import { approvalMessages } from '../messages/approvals.ts';

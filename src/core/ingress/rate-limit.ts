@@ -2,9 +2,9 @@
 // platform delivers its backlog at once. Call these inside a transaction.
 import { sql } from 'drizzle-orm';
 import type { MessageEvent } from '../chat/events.ts';
-import type { Invocation } from '../chat/inbox.ts';
+import type { CommandInvocation } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
-import { answer } from '../commands/command.ts';
+import { sendReply } from '../commands/command.ts';
 import { limitMessages } from '../messages/limits.ts';
 import { inbox } from '../store/client-schema.ts';
 import { given, prepared } from '../store/prepared.ts';
@@ -39,11 +39,11 @@ function countCommand(client: Client, person: string): number {
 }
 
 /** Returns true if the event exceeds a limit. The sender is told, at most once a minute during a flood. */
-export function refuseIfRateLimited(client: Client, event: MessageEvent | Invocation): boolean {
+export function refuseIfRateLimited(client: Client, event: MessageEvent | CommandInvocation): boolean {
   const messages = limitMessages[client.settings.language];
   const person = event.sender.id;
   if ((event.kind === 'message' ? event.text : event.args).length > MAX_MESSAGE) {
-    answer(client, event, messages.tooLong(MAX_MESSAGE), true);
+    sendReply(client, event, messages.tooLong(MAX_MESSAGE), true);
     return true;
   }
   const flood =
@@ -52,6 +52,6 @@ export function refuseIfRateLimited(client: Client, event: MessageEvent | Invoca
       : event.name !== 'stop' &&
         countCommand(client, person) > COMMANDS_A_MINUTE &&
         messages.tooManyCommands(COMMANDS_A_MINUTE);
-  if (flood && firstTimeIn(client, `flood:${event.kind}:${person}`, MINUTE)) answer(client, event, flood, true);
+  if (flood && firstTimeIn(client, `flood:${event.kind}:${person}`, MINUTE)) sendReply(client, event, flood, true);
   return Boolean(flood);
 }

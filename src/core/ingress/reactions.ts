@@ -2,7 +2,7 @@
 import type { ReactionEvent } from '../chat/events.ts';
 import type { AdminApp } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
-import { runThatSaid } from '../store/posts.ts';
+import { runOfMessage } from '../store/posts.ts';
 import { firstTime } from '../store/state.ts';
 import type { Log } from '../util/log.ts';
 import { resolveAccess } from './admit.ts';
@@ -11,7 +11,7 @@ import { dmClient } from './dm-client.ts';
 /** False if the message is no answer of this client's. */
 function deliver(client: Client, event: ReactionEvent): boolean {
   const { key, place, messageId } = event;
-  const run = runThatSaid(client, place.channel, messageId);
+  const run = runOfMessage(client, place.channel, messageId);
   if (run && resolveAccess(client, event).role)
     client.commit(() => firstTime(client, key) && client.features.emit('reactionReceived', client, event, run));
   return run !== undefined;

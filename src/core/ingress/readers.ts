@@ -11,9 +11,9 @@ import {
 } from '../clients/outsiders.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import type { Settings } from '../config/settings.ts';
-import { person as named } from '../decisions/approval-card.ts';
+import { formatPerson as named } from '../decisions/approval-card.ts';
 import { audienceMessages } from '../messages/audience.ts';
-import { tellOperators } from '../runtime/notify-operators.ts';
+import { notifyOperators } from '../runtime/notify-operators.ts';
 import { GATEWAY } from '../store/shard-schema.ts';
 import { getState, setState } from '../store/state.ts';
 import type { Address } from '../util/ids.ts';
@@ -73,7 +73,7 @@ function reportReviewChannel(registry: ClientRegistry, channel: Address): void {
     ...news.named.slice(0, MAX_CARDS_AT_ONCE).map(named),
     ...(news.external ? [messages.otherOrganisation] : []),
   ];
-  if (who.length) tellOperators(registry, messages.reviewOpened(who.join(', '), channel));
+  if (who.length) notifyOperators(registry, messages.reviewOpened(who.join(', '), channel));
   if (news.unnamed) postVouchCard(registry, channel, messages.reviewOpened(messages.unnamed(news.unnamed), channel));
 }
 

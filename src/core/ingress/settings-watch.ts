@@ -31,5 +31,5 @@ export function reportSettings(registry: ClientRegistry, log: Log, terminalOnly:
 }
 
 /** The interval between checks. Each reads every client's file, which is most of an idle bot's work. */
-export const reportingPause = ({ settings }: ClientRegistry): number =>
+export const settingsCheckInterval = ({ settings }: ClientRegistry): number =>
   Math.min(Math.max(2 * SECOND, settings.clients.size * 100), 30 * SECOND);

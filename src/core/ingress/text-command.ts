@@ -1,8 +1,8 @@
 // Recognises a command in the text of a message.
 
 import type { PersonEvent } from '../chat/events.ts';
-import type { Invocation } from '../chat/inbox.ts';
-import { asksForHelp, surplusOf } from '../commands/arguments.ts';
+import type { CommandInvocation } from '../chat/inbox.ts';
+import { asksForHelp, findExtraArguments } from '../commands/arguments.ts';
 import { findCommand } from '../commands/registry.ts';
 import type { Features } from '../feature.ts';
 import { ALL } from './cost-commands.ts';
@@ -14,13 +14,13 @@ import { usageAllCommand } from './usage-all.ts';
  */
 const TEXT_COMMAND = /^(?:[!！]|([/／、]))(\s*)([a-zａ-ｚ]+)(?:(\s+|：|$)|(?=\p{Script=Han}))(.*)$/isu;
 
-function withUsageAll(event: Invocation): Invocation {
+function withUsageAll(event: CommandInvocation): CommandInvocation {
   const all = event.name === 'usage' && ALL.test(event.args.normalize('NFKC').trim());
   return all ? { ...event, name: usageAllCommand.name, args: '' } : event;
 }
 
 /** `!command` works in any message, and so does `/command` after a mention. Other text is left as it is. */
-export function withTextCommand(features: Features, event: PersonEvent): PersonEvent | Invocation {
+export function withTextCommand(features: Features, event: PersonEvent): PersonEvent | CommandInvocation {
   if (event.kind === 'command')
     return withUsageAll({ ...event, name: event.name.normalize('NFKC').replace(/^[!/]/, '') });
   if (event.kind !== 'message' || event.forwarded) return event;
@@ -32,7 +32,7 @@ export function withTextCommand(features: Features, event: PersonEvent): PersonE
   // "! new ideas" and "！new品上市了" are sentences that happen to start like a command.
   const urgent = 'run' in command && command.urgent;
   const joined = separator === undefined && !urgent && !ALL.test(args) && !asksForHelp(args);
-  if ((gap && args) || (joined && surplusOf(command, args).surplus)) return event;
+  if ((gap && args) || (joined && findExtraArguments(command, args).surplus)) return event;
   const { key, place, sender, direct, external, inThread, at } = event;
   return withUsageAll({ kind: 'command', key, place, sender, direct, external, inThread, at, name, args });
 }

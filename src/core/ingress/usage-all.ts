@@ -1,12 +1,12 @@
 // `/usage all`. It reads the install's daily sums, so no client's database is opened.
 import { sql } from 'drizzle-orm';
-import { within } from '../budget/caps.ts';
-import { clientOfRow, isNoLease } from '../budget/spend-rows.ts';
-import type { Invocation } from '../chat/inbox.ts';
+import { inPeriod } from '../budget/caps.ts';
+import { clientOfRow, isNotLease } from '../budget/spend-rows.ts';
+import type { CommandInvocation } from '../chat/inbox.ts';
 import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
 import { decidableClients, isOperator } from '../clients/roles.ts';
-import { type GlobalCommand, privately, type Reply } from '../commands/command.ts';
+import { type GlobalCommand, privateReply, type Reply } from '../commands/command.ts';
 import { budgetMessages, dollars } from '../messages/budget.ts';
 import { commandMessages } from '../messages/commands.ts';
 import { spend } from '../store/install-schema.ts';
@@ -19,14 +19,14 @@ function spentIn({ install }: App, period: string): Map<string, number> {
   const rows = install.db
     .select({ client: clientOfRow, usd: sql<number>`total(${spend.usd})` })
     .from(spend)
-    .where(sql`${within(spend.day, period)} and ${isNoLease}`)
+    .where(sql`${inPeriod(spend.day, period)} and ${isNotLease}`)
     .groupBy(clientOfRow)
     .all();
   return new Map(rows.map(({ client, usd }) => [client, usd]));
 }
 
 /** Operators see every client, and approvers their own. The reply is private, since a channel belongs to one client. */
-function usageOfAll(app: App, event: Invocation, client: Client | undefined): Reply {
+function usageOfAll(app: App, event: CommandInvocation, client: Client | undefined): Reply {
   const { install, clients } = app.settings;
   const { language } = client?.settings ?? install;
   const [messages, budget] = [commandMessages[language], budgetMessages[language]];
@@ -51,7 +51,7 @@ function usageOfAll(app: App, event: Invocation, client: Client | undefined): Re
     ...(rest.length ? [line(messages.otherClients(rest.length), rest)] : []),
     line(messages.total, ids),
   ];
-  return privately(event, `${messages.costByClient}\n\n${lines.join('\n')}`);
+  return privateReply(event, `${messages.costByClient}\n\n${lines.join('\n')}`);
 }
 
 /** A global command, since it spans clients. Plain `/usage` is routed to its client. */

@@ -18,7 +18,8 @@ export const faultMessages = defineMessages(
     full: "**The disk of Steward's home is full.** Work is on hold, and nothing is accepted that cannot be stored. Free some space: the bot goes on by itself.",
     roomAgain: 'The disk has room again, and work goes on.',
     waitingForRoom: (why: string) => `The disk is full (${why}). Steward starts as soon as there is room.`,
-    noClient: (id: string, home: string) => `${home} has no client ${id}. This mends a client that is there already.`,
+    noClient: (id: string, home: string) =>
+      `${home} has no client ${id}. This restores the database of a client that is there already.`,
     notInBackup: (file: string, id: string) => `${file} holds no database of the client ${id}. Nothing was changed.`,
     damagedInBackup: (file: string, id: string) =>
       `The database of ${id} is damaged in ${file} too. Try an earlier backup. Nothing was changed.`,

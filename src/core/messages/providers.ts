@@ -50,4 +50,4 @@ export const providerMessages = defineMessages(
   },
 );
 
-export type ProviderWording = typeof providerMessages.en;
+export type ProviderMessages = typeof providerMessages.en;

@@ -16,7 +16,7 @@ const withObjectInput = (part: Part): Part =>
   part.type === 'call' && typeof part.input === 'string' ? { ...part, input: { invalid_json: part.input } } : part;
 
 /** `owner` names the provider and the model. */
-export function portable(owner: string, model: Model): Model {
+export function withPortableHistory(owner: string, model: Model): Model {
   function forOwner({ role, parts, raw }: Message): Message {
     const owned = raw as Owned | undefined;
     return { role, parts: parts.map(withObjectInput), raw: owned?.owner === owner ? owned.content : undefined };

@@ -6,13 +6,13 @@ import { isPersonAddress } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
 import { isListedStaff, isMeantForTeam, reviewChannelsOf } from '../clients/outsiders.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
-import { operatorPlaces, stillHolds, teamPlaces } from '../clients/roles.ts';
+import { isPlaceStillValid, operatorPlaces, teamPlaces } from '../clients/roles.ts';
 import { audienceMessages } from '../messages/audience.ts';
 import {
   type Conversation,
   createConversation,
   findConversation,
-  passOrderOn,
+  moveToConversation,
   removeFromInbox,
   turnItems,
 } from '../store/conversations.ts';
@@ -34,11 +34,11 @@ function tellTeam(client: Client, channel: Address): void {
 
 /** Stops the conversation if its place changed client or audience. Unread messages move to a shared conversation. */
 export function stopIfPlaceChanged(client: Client, conversation: Conversation): boolean {
-  if (stillHolds(client, conversation)) return false;
+  if (isPlaceStillValid(client, conversation)) return false;
   const { channel, audience } = conversation;
   const direct = isPersonAddress(client, channel);
   const scope = { audience: direct ? audience : 'shared', clientFacing: true } as const;
-  const goesOn = !conversation.brief && stillHolds(client, { channel, ...scope });
+  const goesOn = !conversation.brief && isPlaceStillValid(client, { channel, ...scope });
   client.commit(() => {
     const stopped = stopWork({ client, conversation });
     const place = placeOf(conversation);
@@ -46,7 +46,7 @@ export function stopIfPlaceChanged(client: Client, conversation: Conversation): 
     for (const { id, item } of waiting) {
       if (goesOn && item.kind === 'message') {
         const shared = findConversation(client, place, scope) ?? createConversation(client, place, scope);
-        passOrderOn(client, id, shared.id, item);
+        moveToConversation(client, id, shared.id, item);
       } else removeFromInbox(client, id);
     }
     // The platform's earlier messages were written for the team, so the shared conversation must not read them.
@@ -60,7 +60,7 @@ function isStaffOnly(registry: ClientRegistry, channel: Address): boolean {
   const { settings, configured } = registry;
   if (isPersonAddress(registry, channel)) return channel === TERMINAL || isListedStaff(settings, channel);
   const client = registry.clientOfChannel(channel);
-  if (client) return stillHolds(client, { channel, clientFacing: false });
+  if (client) return isPlaceStillValid(client, { channel, clientFacing: false });
   return !isMeantForTeam(configured, channel) || reviewChannelsOf(settings).includes(channel);
 }
 
@@ -74,7 +74,8 @@ export function maySend(registry: ClientRegistry, client: Client | undefined, ro
       (isStaffOnly(registry, channel) && registry.features.emit('maySendFromInstall', registry, row).every(Boolean))
     );
   return (
-    channel === client.settings.review_channel || stillHolds(client, { channel, clientFacing: writtenFor === 'client' })
+    channel === client.settings.review_channel ||
+    isPlaceStillValid(client, { channel, clientFacing: writtenFor === 'client' })
   );
 }
 

@@ -11,21 +11,21 @@ import { runs } from '../store/client-schema.ts';
 import { outbox, timers } from '../store/common-schema.ts';
 import type { Store } from '../store/database.ts';
 import { unlessDamaged } from '../store/faults.ts';
-import { DISTRUST_FOR, type Setback } from '../store/guarded-clock.ts';
+import { type ClockRollback, DISTRUST_FOR } from '../store/guarded-clock.ts';
 import { moveRestoreBack } from '../store/restored.ts';
 import { firstTime, moveStateBack } from '../store/state.ts';
-import { partsOf, setTimer } from '../store/timers.ts';
+import { parseTimerKey, setTimer } from '../store/timers.ts';
 import { DAY, localTime } from '../util/clock.ts';
 import type { Log } from '../util/log.ts';
 import type { Job } from './job.ts';
-import { tellOperators } from './notify-operators.ts';
+import { notifyOperators } from './notify-operators.ts';
 
 /** Each wait keeps its remaining length. An expiry is brought forward only if the clock is known to have been ahead. */
-function repairStore(store: Store, { from, undoes }: Setback, expiryMs: number, jobs: Job[]): void {
+function repairStore(store: Store, { from, undoes }: ClockRollback, expiryMs: number, jobs: Job[]): void {
   const { db } = store;
   const now = store.clock.now();
   for (const timer of db.select().from(timers).where(gt(timers.at, now)).all()) {
-    const { kind, subject } = partsOf(timer);
+    const { kind, subject } = parseTimerKey(timer);
     if (kind === 'approval' || kind === 'proposal') {
       if (undoes) setTimer(store, kind, subject, Math.min(timer.at, now + expiryMs));
     } else if (!jobs.some((job) => job.kind === kind && job.fixedTime))
@@ -41,7 +41,7 @@ function repairStore(store: Store, { from, undoes }: Setback, expiryMs: number, 
   moveRestoreBack(store);
 }
 
-function repairClient(client: Client, rollback: Setback): void {
+function repairClient(client: Client, rollback: ClockRollback): void {
   const now = client.clock.now();
   repairStore(client, rollback, client.settings.approvals.expire_days * DAY, client.features.collect('jobs'));
   client.db.update(runs).set({ retryAt: now }).where(gt(runs.retryAt, now)).run();
@@ -54,7 +54,7 @@ export function clockWatch(registry: ClientRegistry, log: Log, stopSignal: Abort
   let repairing = false;
   let toldOf: number | undefined;
 
-  async function repair(rollback: Setback): Promise<void> {
+  async function repair(rollback: ClockRollback): Promise<void> {
     log.warn({ from: new Date(rollback.from) }, 'the clock went back, so waiting work is given new times');
     install.commit(() => {
       repairStore(install, rollback, 0, registry.features.collect('jobs'));
@@ -78,7 +78,7 @@ export function clockWatch(registry: ClientRegistry, log: Log, stopSignal: Abort
       const [days, reading] = [Math.floor((jump.to - jump.from) / DAY), localTime(jump.to, 'UTC')];
       log.warn({ days }, 'the clock leapt forward, so nothing expires for now');
       const text = faultMessages[registry.settings.install.language].clockLeapt(days, reading, DISTRUST_FOR / DAY);
-      install.commit(() => firstTime(install, `clock-leap:${jump.to}`) && tellOperators(registry, text));
+      install.commit(() => firstTime(install, `clock-leap:${jump.to}`) && notifyOperators(registry, text));
       toldOf = jump.to;
     }
     const rollback = clock.setback;

@@ -2,7 +2,7 @@ import type { MeteredModel } from '../budget/meter.ts';
 import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
 import type { Store } from '../store/database.ts';
-import type { Setback } from '../store/guarded-clock.ts';
+import type { ClockRollback } from '../store/guarded-clock.ts';
 import type { OutboxRow } from '../store/outbox.ts';
 import type { Toolbox } from '../tools/tool.ts';
 import type { Address } from '../util/ids.ts';
@@ -14,9 +14,9 @@ export interface RuntimeHooks {
   /** The bot is blocked in this chat, or was removed from it. Runs inside a transaction. */
   channelBarred(client: Client, channel: Address): void;
   /** The system clock went back, so stored times may lie too far ahead. Runs inside a transaction. */
-  clockWentBack(client: Client, setback: Setback): void;
+  clockWentBack(client: Client, setback: ClockRollback): void;
   /** The same, for the times in steward.db. */
-  clockWentBackForInstall(install: Store, setback: Setback): void;
+  clockWentBackForInstall(install: Store, setback: ClockRollback): void;
   /** The names of the skills that stored work relies on, which must not be archived for lack of use. */
   skillsInUse(client: Client): string[];
   /** Returns the model that the client's calls go through. It sees every try, those on a fallback model too. */

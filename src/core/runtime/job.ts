@@ -16,7 +16,7 @@ export interface FeatureHost {
   /** Asks the platform who reads the channel now, which may change its audience. */
   checkReaders(channel: Address): Promise<void>;
   /** Aborts when the bot begins to stop. */
-  closing: AbortSignal;
+  shutdown: AbortSignal;
 }
 
 /**

@@ -1,11 +1,11 @@
 import { AsyncResource } from 'node:async_hooks';
 import type PQueue from 'p-queue';
-import { restConversation } from '../agent/idle.ts';
+import { resetIdleConversation } from '../agent/idle.ts';
 import { refreshCard } from '../decisions/approval-card.ts';
 import { expireApproval, pendingApprovals } from '../decisions/approvals.ts';
 import { expireProposal } from '../decisions/proposals.ts';
 import { sweepIndex } from '../search/tables.ts';
-import { emptyLog } from '../store/database.ts';
+import { truncateWal } from '../store/database.ts';
 import type { Job } from './job.ts';
 
 /** Binds the work to its own async context, so that the crash guard does not blame the work queued before it. */
@@ -15,7 +15,7 @@ export const runQueued = (queue: PQueue, signal: AbortSignal, work: () => unknow
 export const coreJobs: Job[] = [
   { kind: 'approval', dependsOnAge: true, run: ({ client }, id) => expireApproval(client, id) },
   { kind: 'proposal', dependsOnAge: true, run: ({ client }, id) => expireProposal(client, id) },
-  { kind: 'idle', heldByPause: true, run: restConversation },
+  { kind: 'idle', heldByPause: true, run: resetIdleConversation },
   {
     kind: 'restored',
     run: ({ client }) =>
@@ -27,8 +27,8 @@ export const coreJobs: Job[] = [
     kind: 'sweep',
     async run({ client }, _, signal) {
       await sweepIndex(client, signal);
-      emptyLog(client);
+      truncateWal(client);
     },
   },
-  { kind: 'purge', run: ({ client }) => emptyLog(client) },
+  { kind: 'purge', run: ({ client }) => truncateWal(client) },
 ];

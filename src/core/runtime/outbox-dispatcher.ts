@@ -86,7 +86,7 @@ export class OutboxDispatcher {
     const unchecked = checking && (await checking.catch((error: unknown) => ({ state: 'waiting', error }) as const));
     const row = checking ? rowById(store, { id }) : due;
     if (!row) return;
-    const client = store.id === INSTALL ? undefined : registry.reach(store.id);
+    const client = store.id === INSTALL ? undefined : registry.clientOrRemote(store.id);
     if (!maySend(registry, client, row)) return withhold(registry, store, client, row);
     const messages = deliveryMessages[(client?.settings ?? registry.settings.install).language];
     const failed = unchecked ?? (await deliver(store, adapter, row, messages));
@@ -95,7 +95,7 @@ export class OutboxDispatcher {
     const waited = store.clock.now() - row.changedAt;
     if (row.channel !== TERMINAL) log.warn({ err: error, state, channel: row.channel }, 'a message was not delivered');
 
-    if (state === 'waiting' && (waited < GIVE_UP_AFTER || store.clock.inDoubt?.())) {
+    if (state === 'waiting' && (waited < GIVE_UP_AFTER || store.clock.recentlyJumped?.())) {
       const wait =
         (error instanceof SendError ? error.retryAfterMs : undefined) ?? backoffDelay(SEND_BACKOFF, row.failures);
       changeRow(store, row.id, { dueAt: store.clock.now() + Math.ceil(wait), failures: row.failures + 1 });

@@ -1,22 +1,22 @@
 // What happens to each kind of work once it has crashed or hung the bot twice.
 
 import type { ConversationContext } from '../agent/context.ts';
-import { failRun, runFor, stopWork } from '../agent/runs.ts';
-import type { OrderItem } from '../chat/inbox.ts';
+import { ensureRun, failRun, stopWork } from '../agent/runs.ts';
+import type { CommandItem } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
-import { answer } from '../commands/command.ts';
+import { sendReply } from '../commands/command.ts';
 import { deliveryMessages } from '../messages/delivery.ts';
 import type { Language } from '../messages/language.ts';
 import { limitMessages } from '../messages/limits.ts';
-import { addTurnItem, type InboxRow, removeFromInbox, removeOrder, turnItems } from '../store/conversations.ts';
+import { addTurnItem, type InboxRow, removeFromInbox, removeQueuedCommand, turnItems } from '../store/conversations.ts';
 import type { Store } from '../store/database.ts';
 import type { OutboxRow } from '../store/outbox.ts';
 import { openRun } from '../store/runs.ts';
-import { finishTimer, partsOf, type Timer } from '../store/timers.ts';
+import { finishTimer, parseTimerKey, type Timer } from '../store/timers.ts';
 import { DAY } from '../util/clock.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import type { Job } from './job.ts';
-import { tellOperators } from './notify-operators.ts';
+import { notifyOperators } from './notify-operators.ts';
 import type { Services } from './services.ts';
 import { changeRow } from './transmit.ts';
 
@@ -33,14 +33,14 @@ function report(
   const { language } = registry.settings.install;
   log.error({ client: store.id, work: describe(limitMessages.en.setAside, 'en') }, 'work was set aside');
   const messages = limitMessages[language].setAside;
-  tellOperators(registry, messages.notice(escapeMarkdown(store.id || 'Steward'), describe(messages, language)));
+  notifyOperators(registry, messages.notice(escapeMarkdown(store.id || 'Steward'), describe(messages, language)));
 }
 
-export function quarantineCommand(services: Services, client: Client, { id, item }: InboxRow<OrderItem>): void {
+export function quarantineCommand(services: Services, client: Client, { id, item }: InboxRow<CommandItem>): void {
   const { sender, place } = item.event;
   client.commit(() => {
-    answer(client, item.event, messagesOf(client).toSender, item.kind === 'press' || item.scope.clientFacing);
-    removeOrder(client, id);
+    sendReply(client, item.event, messagesOf(client).toSender, item.kind === 'press' || item.scope.clientFacing);
+    removeQueuedCommand(client, id);
   });
   report(services, client, (messages) =>
     item.kind === 'press'
@@ -56,7 +56,7 @@ export function quarantineStep(services: Services, context: ConversationContext)
     const senders = unread.flatMap(({ item }) =>
       item.kind === 'message' ? [item.event.sender] : item.kind === 'event' ? item.requesters : [],
     );
-    const run = senders.length ? runFor(context, senders, 'message') : openRun(client, conversation.id);
+    const run = senders.length ? ensureRun(context, senders, 'message') : openRun(client, conversation.id);
     const messages = messagesOf(client);
     if (run) failRun(context, run, conversation.brief ? messages.why : `${messages.toSender} ${messages.afresh}`);
     else stopWork(context);
@@ -69,7 +69,7 @@ export function quarantineStep(services: Services, context: ConversationContext)
 
 /** Most timers do upkeep that is still needed, so they are tried again tomorrow. */
 export function quarantineTimer(services: Services, store: Store, timer: Timer, job: Job | undefined): void {
-  const [{ kind, subject }, quarantine] = [partsOf(timer), job?.quarantine];
+  const [{ kind, subject }, quarantine] = [parseTimerKey(timer), job?.quarantine];
   const client = quarantine && services.registry.client(store.id);
   store.commit(() => {
     finishTimer(store, timer, client ? undefined : store.clock.now() + DAY);

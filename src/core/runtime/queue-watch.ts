@@ -5,7 +5,7 @@ import { faultMessages } from '../messages/faults.ts';
 import { getState, setState } from '../store/state.ts';
 import { SECOND } from '../util/clock.ts';
 import { escapeMarkdown } from '../util/text.ts';
-import { tellOperators } from './notify-operators.ts';
+import { notifyOperators } from './notify-operators.ts';
 import type { Services } from './services.ts';
 
 /** Longer than a restart of Redis. */
@@ -26,7 +26,7 @@ export function queueWatch({ registry, queue }: Pick<Services, 'registry' | 'que
     const messages = faultMessages[registry.settings.install.language];
     install.commit(() => {
       setState(install, TOLD, ok ? undefined : 'told');
-      tellOperators(registry, ok ? messages.queueBack : messages.queueDown(escapeMarkdown(detail)));
+      notifyOperators(registry, ok ? messages.queueBack : messages.queueDown(escapeMarkdown(detail)));
     });
     toldDown = !ok;
   };

@@ -154,7 +154,7 @@ export class StepScheduler {
       const onChange = (listener: () => void) => void listeners.push(listener);
       const take = async (signal: AbortSignal) => {
         if (signal.aborted) return;
-        const context = { ...contextFor(client), conversation, channel, channels, closing: signal, onChange };
+        const context = { ...contextFor(client), conversation, channel, channels, shutdown: signal, onChange };
         const quarantine = () => quarantineStep(this.services, context);
         await this.guard.run(`${client.id}/step:${conversation.id}`, () => step(context), quarantine);
       };

@@ -2,19 +2,19 @@
 
 import { operatorPlaces } from '../clients/roles.ts';
 import { faultMessages } from '../messages/faults.ts';
-import { emptyLog, INSTALL, type Store } from '../store/database.ts';
+import { INSTALL, type Store, truncateWal } from '../store/database.ts';
 import { hasRoom } from '../store/faults.ts';
 import { recordDamage } from '../store/restored.ts';
 import { firstTimeIn } from '../store/state.ts';
 import { DAY, HOUR, timeLeft } from '../util/clock.ts';
 import { newId, platformOf } from '../util/ids.ts';
-import { tellOperators } from './notify-operators.ts';
+import { notifyOperators } from './notify-operators.ts';
 import type { Services } from './services.ts';
 
 /** The write-ahead log can be several times the size of its database, so emptying it may free enough room. */
 function shrinkLog(store: Store | undefined): void {
   try {
-    if (store) emptyLog(store);
+    if (store) truncateWal(store);
   } catch {
     // The next check tries again.
   }
@@ -43,7 +43,7 @@ export function storageWatch({ registry, channels, log }: Pick<Services, 'regist
   return (): void => {
     const full = [...faults].filter(([, { kind }]) => kind === 'full');
     for (const [id, { folder }] of full) {
-      if (!hasRoom(folder, () => shrinkLog(id === INSTALL ? install : registry.reach(id)))) {
+      if (!hasRoom(folder, () => shrinkLog(id === INSTALL ? install : registry.clientOrRemote(id)))) {
         warnOfFullDisk();
         return;
       }
@@ -51,7 +51,7 @@ export function storageWatch({ registry, channels, log }: Pick<Services, 'regist
       registry.onCommit(id);
     }
     if (owesAllClear) {
-      tellOperators(registry, messages().roomAgain);
+      notifyOperators(registry, messages().roomAgain);
       log.info('the disk has room again');
       [warnedAt, owesAllClear] = [Number.NEGATIVE_INFINITY, false];
     }
@@ -61,7 +61,7 @@ export function storageWatch({ registry, channels, log }: Pick<Services, 'regist
         log.error({ client: id }, `a database is damaged; run: steward restore FILE --client ${id}`);
         recordDamage(install, id);
         install.commit(
-          () => firstTimeIn(install, `damaged:${id}`, HOUR) && tellOperators(registry, messages().damaged(id)),
+          () => firstTimeIn(install, `damaged:${id}`, HOUR) && notifyOperators(registry, messages().damaged(id)),
         );
         fault.toldAt = clock.now();
       } else {

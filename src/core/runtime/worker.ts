@@ -7,7 +7,7 @@ import { dispatchCommand } from '../commands/dispatch.ts';
 import { queuedCommands } from '../store/conversations.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { pruneSeen } from '../store/state.ts';
-import { dueTimers, finishTimer, isStillSet, nextTimerAfter, partsOf, type Timer } from '../store/timers.ts';
+import { dueTimers, finishTimer, isStillSet, nextTimerAfter, parseTimerKey, type Timer } from '../store/timers.ts';
 import { Alarms } from '../util/alarms.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../util/clock.ts';
 import type { Health } from '../util/health.ts';
@@ -64,14 +64,14 @@ export class Worker {
       log,
       contextFor: services.contextFor,
       checkReaders: async (channel) => checkReaders(services, channel),
-      closing: this.#shutdown.signal,
+      shutdown: this.#shutdown.signal,
     };
     this.#alarms = new Alarms(registry.clock, (id) => this.#throttle.run(id, () => this.#poll(id)));
     this.#guard = new CrashGuard(registry.home, log);
     this.#outbox = new OutboxDispatcher(services, this.#guard, wake);
     this.#pauseGate = new PauseGate(registry.install, wake);
     const guarded = { ...services, contextFor: this.#shutdownGuard.wrapContexts(services.contextFor) };
-    this.#steps = new StepScheduler(guarded, this.closing, this.#pauseGate, this.#guard, wake);
+    this.#steps = new StepScheduler(guarded, this.shutdown, this.#pauseGate, this.#guard, wake);
     setMaxListeners(0, this.#shutdown.signal);
     this.#tasks = new Tasks(registry.clock, log, wake);
   }
@@ -102,7 +102,7 @@ export class Worker {
   }
 
   /** Aborts when a shutdown begins. */
-  get closing(): AbortSignal {
+  get shutdown(): AbortSignal {
     return this.#shutdown.signal;
   }
 
@@ -172,7 +172,7 @@ export class Worker {
   #pollClient(id: string): number {
     const { registry, queue, contextFor } = this.services;
     const now = registry.clock.now();
-    const client = registry.reach(id);
+    const client = registry.clientOrRemote(id);
     if (!client) {
       // The client was removed. It may come back, and a new client of that name must not find the old database open.
       registry.release(id);
@@ -187,7 +187,7 @@ export class Worker {
 
     const [timers, commands] = [this.#dueTimers(client, now), queuedCommands(client)];
     const context = contextFor(client);
-    context.search.notice(client);
+    context.search.indexSoon(client);
     registry.features.emit('clientChecked', client);
     const repeatRules = () => [...this.#jobs.values()].flatMap((job) => job.repeatRules?.(client) ?? []);
     queue.keep?.(id, repeatRules());
@@ -214,7 +214,7 @@ export class Worker {
   }
 
   #heldByPause(timer: Timer): boolean {
-    return this.#jobs.get(partsOf(timer).kind)?.heldByPause ?? false;
+    return this.#jobs.get(parseTimerKey(timer).kind)?.heldByPause ?? false;
   }
 
   #dueTimers(store: Store, now: number): Timer[] {
@@ -223,30 +223,30 @@ export class Worker {
   }
 
   #fireAll(store: Store, timers: Timer[], handle: RunJob): void {
-    const { closing } = this;
-    if (closing.aborted) return;
+    const { shutdown } = this;
+    if (shutdown.aborted) return;
     for (const timer of timers) {
-      const quarantine = () => quarantineTimer(this.services, store, timer, this.#jobs.get(partsOf(timer).kind));
+      const quarantine = () => quarantineTimer(this.services, store, timer, this.#jobs.get(parseTimerKey(timer).kind));
       const fire = async (signal: AbortSignal) => {
         // The timer may have been changed while this waited in the throttle.
         if (signal.aborted || !isStillSet(store, timer)) return;
         await this.#guard.run(`${store.id}/${timer.key}`, () => this.#fire(store, timer, handle, signal), quarantine);
       };
       const begin = async () =>
-        this.#heldByPause(timer) ? this.#pauseGate.during(store.id, closing, fire) : fire(closing);
+        this.#heldByPause(timer) ? this.#pauseGate.during(store.id, shutdown, fire) : fire(shutdown);
       const throttled = () => new Promise<void>((resolve) => this.#throttle.run(store.id, () => resolve(begin())));
       this.#tasks.start(store.id, timer.key, throttled);
     }
   }
 
   async #fire(store: Store, timer: Timer, handle: RunJob, signal: AbortSignal): Promise<void> {
-    const { kind, subject } = partsOf(timer);
+    const { kind, subject } = parseTimerKey(timer);
     const job = this.#jobs.get(kind);
     let retryAt: number | undefined;
     try {
       // The timer is kept, since its extension may be missing only for now.
       if (!job) retryAt = store.clock.now() + DAY;
-      else if (job.dependsOnAge && store.clock.inDoubt?.()) retryAt = store.clock.now() + HOUR;
+      else if (job.dependsOnAge && store.clock.recentlyJumped?.()) retryAt = store.clock.now() + HOUR;
       else if (job.lowPriority) await runQueued(this.#lowPriority, signal, () => handle(job, subject, signal));
       else await handle(job, subject, signal);
     } catch (error) {

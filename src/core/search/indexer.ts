@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Store } from '../store/database.ts';
 import { SECOND } from '../util/clock.ts';
-import { pacer } from '../util/yield.ts';
+import { createYielder } from '../util/yield.ts';
 import type { EmbedderOptions, LocalEmbedder } from './embedding/embedder.ts';
 import {
   countAfter,
@@ -13,7 +13,7 @@ import {
   passagesAfter,
   saveVectors,
 } from './tables.ts';
-import { pack } from './vectors.ts';
+import { packVector } from './vectors.ts';
 
 /** Batches a turn's commits, and lets its reply be sent first. */
 const DELAY_MS = 2 * SECOND;
@@ -46,7 +46,7 @@ export class Indexer {
 
   /** Resolves when keywords find every row. */
   async indexTerms(store: Store): Promise<void> {
-    const yieldIfDue = pacer();
+    const yieldIfDue = createYielder();
     while (!this.#closed && indexSomeTerms(store)) await yieldIfDue();
   }
 
@@ -129,7 +129,10 @@ export class Indexer {
     }
     const vectors = await embedder.embedInBackground(passages.map(textOf));
     if (this.#closed || embedder.id !== model) return true;
-    const packed = passages.map(({ id }, i): [number, Uint8Array] => [id, pack(vectors[i] ?? new Float32Array())]);
+    const packed = passages.map(({ id }, i): [number, Uint8Array] => [
+      id,
+      packVector(vectors[i] ?? new Float32Array()),
+    ]);
     saveVectors(store, model, after, packed);
     return true;
   }

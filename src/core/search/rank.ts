@@ -1,7 +1,7 @@
 // A row's score blends its keyword score and its embedding similarity, each relative to the best row's, plus bonuses
 // for the speaker and the time that the query names. Check any change with `npm run bench:recall`.
 import { DAY } from '../util/clock.ts';
-import { pacer } from '../util/yield.ts';
+import { createYielder } from '../util/yield.ts';
 import type { Entry, RowCache } from './row-cache.ts';
 import { embeddedLength } from './tables.ts';
 import { termsOf } from './terms.ts';
@@ -37,7 +37,7 @@ const NEARBY_MEANING = 0.8;
 /** Ranks `visible`, which must be in slot order. No other row affects the result. */
 export async function rank(cache: RowCache, visible: Entry[], signals: RankSignals, limit: number): Promise<Entry[]> {
   const { similarities, speakers, time } = signals;
-  const yieldIfDue = pacer();
+  const yieldIfDue = createYielder();
   const seen = new Uint8Array((visible.at(-1)?.slot ?? 0) + 1);
   for (const { slot } of visible) seen[slot] = 1;
   const words = await wordScores(cache, visible, seen, signals);
@@ -67,7 +67,7 @@ export async function rank(cache: RowCache, visible: Entry[], signals: RankSigna
 
 /** BM25, in which a term in a nearby message counts as part of an occurrence: an answer seldom repeats the question. */
 async function wordScores(cache: RowCache, visible: Entry[], seen: Uint8Array, signals: RankSignals) {
-  const yieldIfDue = pacer();
+  const yieldIfDue = createYielder();
   const scores = new Float32Array(seen.length);
   const counts = new Float32Array(seen.length);
   const usualBytes = averageOf(visible, ({ kind, bytes }) => (kind === 'tool' ? 0 : bytes)) || 1;

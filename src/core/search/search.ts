@@ -8,7 +8,7 @@ import { given, prepared } from '../store/prepared.ts';
 import { SECOND } from '../util/clock.ts';
 import { hasPhrase } from '../util/text.ts';
 import { waitAtMost } from '../util/timeout.ts';
-import { pacer } from '../util/yield.ts';
+import { createYielder } from '../util/yield.ts';
 import { timeRangeOf } from './dates.ts';
 import { type Embedder, type EmbedderOptions, LocalEmbedder } from './embedding/embedder.ts';
 import { embeddingsAreOff } from './embedding/models.ts';
@@ -17,7 +17,7 @@ import { type RankSignals, rank } from './rank.ts';
 import { BASELINE_TEXTS, sharesSubject, similarityThreshold } from './relevance.ts';
 import { type Entry, type RowCache, RowCaches } from './row-cache.ts';
 import { speakersIn } from './speakers.ts';
-import { expireRows, hasKinds, indexSomeTerms, type Kind, rowsWith } from './tables.ts';
+import { deleteHistoryRows, hasKinds, indexSomeTerms, type Kind, rowsWith } from './tables.ts';
 import { MAX_QUERY, MAX_TERMS, queryTerms, subjectWords } from './terms.ts';
 
 interface Filter {
@@ -68,7 +68,7 @@ export class Search {
     const subject = time?.relative ? time.rest : query;
 
     if (wait && embedder) await this.#indexer.catchUp(client);
-    else if (embedder) this.notice(client);
+    else if (embedder) this.indexSoon(client);
     await this.#indexer.indexTerms(client);
     const model = embedder?.ready && subject.trim() ? embedder : undefined;
     const cache = await this.#loadRows(client, [], model?.id);
@@ -88,13 +88,13 @@ export class Search {
   }
 
   /** Only rows that are really relevant, often none. It waits neither for the model to load nor for indexing. */
-  async relevant(client: Client, wholeText: string, options: Filter & { kinds: Kind[] }): Promise<HistoryRow[]> {
+  async findRelevant(client: Client, wholeText: string, options: Filter & { kinds: Kind[] }): Promise<HistoryRow[]> {
     if (!hasKinds(client, options.kinds)) return [];
     const text = wholeText.slice(0, MAX_QUERY);
     const asked = subjectWords(text);
     if (!asked.size) return [];
     indexSomeTerms(client);
-    this.notice(client);
+    this.indexSoon(client);
     const embedder = this.#embedder?.loaded ? this.#embedder : undefined;
     const answer = this.#withTimeout(embedder && this.#embedWithThreshold(embedder, text), REPLY_TIMEOUT);
     const cache = await this.#loadRows(client, options.kinds, embedder?.id);
@@ -134,12 +134,12 @@ export class Search {
 
   /** Deletes history rows, in the caller's transaction. Their words stay in the index until the caller sweeps it. */
   expire(client: Client, ids: number[]): void {
-    expireRows(client, ids);
+    deleteHistoryRows(client, ids);
     this.#rowCaches.erase(client, ids);
   }
 
   /** Schedules background indexing of the client's new rows. */
-  notice(client: Client): void {
+  indexSoon(client: Client): void {
     this.#indexer.notice(client);
   }
 
@@ -160,7 +160,7 @@ export class Search {
   }
 
   async #loadRows(client: Client, kinds: Kind[], model: string | undefined): Promise<RowCache> {
-    const yieldIfDue = pacer();
+    const yieldIfDue = createYielder();
     const cache = this.#rowCaches.of(client, kinds);
     while (cache.readSome(client, model)) await yieldIfDue();
     this.#rowCaches.trim();

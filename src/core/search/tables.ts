@@ -122,7 +122,7 @@ const ftsCommand = (store: Store, command: string, value: number): void =>
   void statement(store, 'INSERT INTO search_terms (search_terms, rank) VALUES (?, ?)').run(command, BigInt(value));
 
 /** Deletes rows. No search finds them, but their words stay until a `sweep`. */
-export function expireRows(store: Store, ids: number[]): void {
+export function deleteHistoryRows(store: Store, ids: number[]): void {
   const among = 'IN (SELECT value FROM json_each(?))';
   const list = JSON.stringify(ids);
   unsweptRows.set(store, (unsweptRows.get(store) ?? 0) + ids.length);

@@ -7,7 +7,7 @@ const QUERY_SCALE = 32_767;
 const SCRATCH_BYTES = 1 << 20;
 
 /** A vector as it is stored: a float32 scale, then a byte for each dimension. */
-export function pack(vector: Float32Array): Uint8Array {
+export function packVector(vector: Float32Array): Uint8Array {
   const scale = vector.reduce((most, value) => Math.max(most, Math.abs(value)), 0) / 127;
   const record = Buffer.alloc(SCALE_BYTES + vector.length);
   record.writeFloatLE(scale);

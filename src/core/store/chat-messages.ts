@@ -17,7 +17,7 @@ import {
   sql,
 } from 'drizzle-orm';
 import type { Audience } from '../chat/audience.ts';
-import type { Said } from '../chat/events.ts';
+import type { ChatMessage } from '../chat/events.ts';
 import { conversations, erasedMessages, type HistoryKind, history, runs } from './client-schema.ts';
 import type { Conversation } from './conversations.ts';
 import type { Store } from './database.ts';
@@ -34,7 +34,7 @@ export type StoredMessage = Pick<
  * A platform's message as rows: the sender's own words and files, then one row of outside text for each forward or
  * preview in it. The first row has the platform's id, and the others that id and `/1`, `/2`.
  */
-export function rowsOf(said: Said, kind: 'asked' | 'overheard', trusted: boolean): StoredMessage[] {
+export function rowsOf(said: ChatMessage, kind: 'asked' | 'overheard', trusted: boolean): StoredMessage[] {
   const { messageId, sender, text, files, embeds = [], link = null, at } = said;
   const own = text || files?.length ? [{ speaker: sender.name, text, files, untrusted: !trusted }] : [];
   const embedded = embeds.map(({ kind, author, text, files }) => {
@@ -171,7 +171,7 @@ const countUnheard = prepared((db) => db.select({ count: count() }).from(history
  * The messages in the conversation's place that the model has not been shown, oldest first. If there are very many,
  * returns the first and the last `limit`, and `skipped` counts those between.
  */
-export function unheardMessages(
+export function unseenMessages(
   store: Store,
   { channel, thread, heardRow }: Conversation,
   { audiences, postsSince, limit }: { audiences: Audience[]; postsSince: number; limit: number },

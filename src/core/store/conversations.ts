@@ -1,7 +1,7 @@
 import { and, eq, gte, isNull, sql } from 'drizzle-orm';
 import type { Scope } from '../chat/audience.ts';
 import type { ChatTarget } from '../chat/events.ts';
-import type { InboxItem, OrderItem, TurnItem } from '../chat/inbox.ts';
+import type { CommandItem, InboxItem, TurnItem } from '../chat/inbox.ts';
 import { type Address, newId } from '../util/ids.ts';
 import { conversations, inbox, type TaskSpec } from './client-schema.ts';
 import { outbox } from './common-schema.ts';
@@ -67,7 +67,7 @@ export function moveChannel(store: Store, from: Address, to: Address): void {
 }
 
 /** A state key that is set while the platform's copy of the thread may hold more than history does. */
-export const unreadThread = (conversation: string): string => `unheard-files:${conversation}`;
+export const unreadThreadKey = (conversation: string): string => `unheard-files:${conversation}`;
 
 export interface InboxRow<Item extends InboxItem> {
   id: number;
@@ -81,7 +81,7 @@ export function addTurnItem(store: Store, conversation: string, item: TurnItem):
   addToInbox(store, { conversation, item, at: store.clock.now() });
 }
 
-export function queueCommand(store: Store, item: OrderItem): void {
+export function queueCommand(store: Store, item: CommandItem): void {
   addToInbox(store, { item, at: store.clock.now() });
 }
 
@@ -96,17 +96,17 @@ const inboxOf = prepared((db) =>
 export const turnItems = (store: Store, conversation: string) =>
   inboxOf(store).all({ conversation }) as InboxRow<TurnItem>[];
 
-export const queuedCommands = (store: Store) => inboxOf(store).all({ conversation: null }) as InboxRow<OrderItem>[];
+export const queuedCommands = (store: Store) => inboxOf(store).all({ conversation: null }) as InboxRow<CommandItem>[];
 
 export const removeFromInbox = deleter(inbox.id);
 
 /** Turns an inbox row into an item of that conversation, keeping its position among the messages. */
-export function passOrderOn(store: Store, id: number, conversation: string, item: TurnItem): void {
+export function moveToConversation(store: Store, id: number, conversation: string, item: TurnItem): void {
   store.db.update(inbox).set({ conversation, item }).where(eq(inbox.id, id)).run();
 }
 
 /** Does nothing if the row has been handed to a conversation. */
-export function removeOrder(store: Store, id: number): void {
+export function removeQueuedCommand(store: Store, id: number): void {
   store.db
     .delete(inbox)
     .where(and(eq(inbox.id, id), isNull(inbox.conversation)))

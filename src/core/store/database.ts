@@ -172,7 +172,7 @@ export function openDatabase(file: string, migrations: string, onError: Watcher 
  * Erased rows stay in the write-ahead log until it is emptied. A backup that is reading it is not waited for, since
  * that would stall the bot: this throws, and the caller tries again.
  */
-export function emptyLog({ db: { $client: sqlite } }: Store): void {
+export function truncateWal({ db: { $client: sqlite } }: Store): void {
   const timeout = sqlite.pragma('busy_timeout', { simple: true });
   sqlite.pragma('busy_timeout = 0');
   try {

@@ -16,7 +16,7 @@ export interface ForwardJump {
   to: number;
 }
 
-export interface Setback {
+export interface ClockRollback {
   /** What the clock read before it went back. */
   from: number;
   /** The forward jump that this reversed, if any. Only then is the later time known to have been the wrong one. */
@@ -28,7 +28,7 @@ interface Readings {
   latest?: number;
   leap?: ForwardJump;
   /** Set until the stored times have been repaired. */
-  setback?: Setback;
+  setback?: ClockRollback;
 }
 
 const lengthOf = ({ from, to }: ForwardJump): number => to - from;
@@ -67,7 +67,7 @@ export class GuardedClock implements Clock {
     return this.machine.after(ms, action);
   }
 
-  inDoubt(): boolean {
+  recentlyJumped(): boolean {
     return this.suspiciousJump() !== undefined;
   }
 
@@ -77,11 +77,11 @@ export class GuardedClock implements Clock {
     return leap && lengthOf(leap) > SUSPICIOUS_JUMP && now < leap.to + DISTRUST_FOR ? leap : undefined;
   }
 
-  get setback(): Setback | undefined {
+  get setback(): ClockRollback | undefined {
     return this.#readings.setback;
   }
 
-  markRepaired(setback: Setback): void {
+  markRepaired(setback: ClockRollback): void {
     if (this.#readings.setback !== setback) return;
     this.#readings.setback = undefined;
     this.#savedAt = Number.NEGATIVE_INFINITY;

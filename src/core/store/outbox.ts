@@ -61,7 +61,7 @@ export function enqueueMessage(store: Store, place: Destination, post: OutboxMes
 }
 
 /** Sends the message with this key, or changes it if it exists. */
-export function show(store: Store, key: string, place: Destination, post: OutboxMessage, stage: Stage): void {
+export function upsertMessage(store: Store, key: string, place: Destination, post: OutboxMessage, stage: Stage): void {
   if (!update(store, 'key', key, post, stage)) insert(store, place, post, { key, open: stage === 'open' });
 }
 
@@ -122,7 +122,7 @@ export function retireCard(store: Store, topic: string): void {
 }
 
 /** Marks the message with this key, if there is one, as final. */
-export function finalise(store: Store, key: string): void {
+export function finaliseMessage(store: Store, key: string): void {
   const post = shownPost(store, key);
   if (post) update(store, 'key', key, post, 'final');
 }

@@ -27,7 +27,7 @@ export const savePost = (store: Store, post: Post): void => void upsertPost(stor
 export const recordAnswer = (store: Store, channel: Address, messageId: string, run: string): void =>
   upsertAnswer(store, { channel, messageId, run });
 
-export const runThatSaid = (store: Store, channel: Address, messageId: string): string | undefined =>
+export const runOfMessage = (store: Store, channel: Address, messageId: string): string | undefined =>
   answerById(store, { channel, messageId })?.run;
 
 const latestAnswers = prepared((db) =>
@@ -65,7 +65,7 @@ export function findPost(
     return { ...content, kind: 'answer', messageId, person: null, files: null, link: null };
   }
   // Without a record, the run that wrote it may still be known.
-  const run = post ? undefined : runThatSaid(store, channel, messageId);
+  const run = post ? undefined : runOfMessage(store, channel, messageId);
   const which = run
     ? and(eq(history.run, run), eq(history.channel, channel), eq(history.kind, 'answer'))
     : eq(history.id, post?.history ?? 0);

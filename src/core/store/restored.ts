@@ -17,7 +17,7 @@ interface Restored {
   approved: string[];
 }
 
-export const noteRestored = (store: Store, restored: Restored): void =>
+export const recordRestore = (store: Store, restored: Restored): void =>
   setState(store, 'restored', JSON.stringify(restored));
 
 const restoredOf = (store: Store): Restored | null => JSON.parse(getState(store, 'restored') ?? 'null');
@@ -25,7 +25,7 @@ const restoredOf = (store: Store): Restored | null => JSON.parse(getState(store,
 /** Call it when the clock goes back. A restore time in the future would make every new request look older than it. */
 export function moveRestoreBack(store: Store): void {
   const restored = restoredOf(store);
-  if (restored && restored.at > store.clock.now()) noteRestored(store, { ...restored, at: store.clock.now() });
+  if (restored && restored.at > store.clock.now()) recordRestore(store, { ...restored, at: store.clock.now() });
 }
 
 export const approvedBeforeRestore = (store: Store, approval: string | null): boolean =>

@@ -50,7 +50,7 @@ export const firstTimeIn = (store: Store, key: string, period: number): boolean 
 
 /** Webhook deliveries are kept: GitHub's signature has no timestamp, so an old one could be replayed. */
 export function pruneSeen(store: Store): void {
-  if (store.clock.inDoubt?.()) return;
+  if (store.clock.recentlyJumped?.()) return;
   store.db
     .delete(seen)
     .where(and(lt(seen.at, store.clock.now() - SEEN_FOR), notLike(seen.key, 'hook:%')))

@@ -17,7 +17,7 @@ export function clearTimer(store: Store, kind: string, subject: string): void {
   removeTimer(store, `${kind}:${subject}`);
 }
 
-export function partsOf({ key }: Timer): { kind: string; subject: string } {
+export function parseTimerKey({ key }: Timer): { kind: string; subject: string } {
   const colon = key.indexOf(':');
   return { kind: key.slice(0, colon), subject: key.slice(colon + 1) };
 }

@@ -7,7 +7,7 @@ import { SECOND } from '../util/clock.ts';
 import { findProgram } from '../util/find-program.ts';
 import { clip, oneLine } from '../util/text.ts';
 import { isWithin, realPath } from './host-paths.ts';
-import { type Engine, type Job, WORKSPACE } from './job.ts';
+import { type SandboxEngine, type SandboxJob, WORKSPACE } from './job.ts';
 import { treeMeter } from './resource-usage.ts';
 import { seccompFilter } from './seccomp.ts';
 
@@ -47,7 +47,7 @@ for entry in /proc/[0-9]*; do
 done
 wait $relay; exit $status`;
 
-function systemArguments({ hidden, network }: Job): string[] {
+function systemArguments({ hidden, network }: SandboxJob): string[] {
   const secret = hidden.flatMap((folder) => realPath(folder) ?? []);
   const outermost = [...new Set(secret)].filter(
     (one) => !secret.some((other) => other !== one && isWithin(one, other)),
@@ -62,7 +62,7 @@ function systemArguments({ hidden, network }: Job): string[] {
 }
 
 /** The seccomp filter is read from standard input. */
-function isolation(job: Job, help: string): string[] {
+function isolation(job: SandboxJob, help: string): string[] {
   const size = help.includes('--size') ? ['--size', String(job.memoryMb * 2 ** 20)] : [];
   return [
     NAMESPACES,
@@ -79,7 +79,7 @@ function isolation(job: Job, help: string): string[] {
   ].flat();
 }
 
-const environment = ({ network, timezone }: Job) => ({
+const environment = ({ network, timezone }: SandboxJob) => ({
   PATH: '/usr/local/bin:/usr/bin:/bin:/opt/bin',
   HOME: '/tmp',
   USER: 'sandbox',
@@ -91,7 +91,7 @@ const environment = ({ network, timezone }: Job) => ({
   ...(network && proxiesInUse().every(({ login }) => !login) && proxyVariables()),
 });
 
-function engineOf({ program, help, filter }: Bubblewrap): Engine {
+function engineOf({ program, help, filter }: Bubblewrap): SandboxEngine {
   return {
     label: 'bubblewrap',
     start(job) {
@@ -133,7 +133,7 @@ function engineOf({ program, help, filter }: Bubblewrap): Engine {
 }
 
 /** The engine, or the reason why bubblewrap cannot be used. */
-export function probeBubblewrap(): Engine | string {
+export function probeBubblewrap(): SandboxEngine | string {
   const found = findBubblewrap();
   return typeof found === 'string' ? found : engineOf(found);
 }
@@ -146,7 +146,7 @@ export function findBubblewrap(): Bubblewrap | string {
   const program = findProgram('bwrap');
   if (!program) return 'bubblewrap is not installed';
 
-  const trial: Job = { command: '', mounts: [], hidden: [], network: false, memoryMb: 64, timezone: 'UTC' };
+  const trial: SandboxJob = { command: '', mounts: [], hidden: [], network: false, memoryMb: 64, timezone: 'UTC' };
   const options = { env: environment(trial), encoding: 'utf8', timeout: 10 * SECOND } as const;
   const help = spawnSync(program, ['--help'], options).stdout ?? '';
   const shell = ['bash', '--norc', '-c', 'cat /dev/null'];

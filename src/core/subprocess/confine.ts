@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Writable } from 'node:stream';
 import { resolveHome } from '../clients/home.ts';
-import { attempt, packagePath } from '../util/files.ts';
+import { packagePath, tryFileOperation } from '../util/files.ts';
 import { type Bubblewrap, findBubblewrap, NAMESPACES, NETWORK, SYSTEM } from './bubblewrap.ts';
 import { isWithin, linksOnPath, realPath } from './host-paths.ts';
 
@@ -114,7 +114,7 @@ export function spawnConfined(
 }
 
 function childrenOf(pid: number): number[] {
-  const listed = attempt(() => fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'latin1')) ?? '';
+  const listed = tryFileOperation(() => fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'latin1')) ?? '';
   return listed.split(' ').map(Number).filter(Boolean);
 }
 
@@ -127,5 +127,5 @@ export function killGroup({ pid, spawnfile }: ChildProcess, signal: 'SIGTERM' | 
     targets = childrenOf(pid);
     for (const target of targets) targets.push(...childrenOf(target));
   }
-  for (const target of targets) attempt(() => process.kill(target, signal));
+  for (const target of targets) tryFileOperation(() => process.kill(target, signal));
 }

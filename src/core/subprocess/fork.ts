@@ -33,7 +33,7 @@ export function forkScript(from: string, name: string, options: Options = {}): C
   return spawnConfined(process.execPath, argv, { read }, { ...spawnOptions, cwd: packagePath('') });
 }
 
-export class ChildEnded extends Error {
+export class ChildExitError extends Error {
   readonly killed: boolean;
 
   constructor(status: number | null, signal: string | null) {
@@ -46,7 +46,7 @@ export class ChildEnded extends Error {
 /** Sends the request, if there is one, and waits for the child's next message. Fails if the child ends first. */
 export function askChild<Reply>(child: ChildProcess, request?: Serializable): Promise<Reply> {
   return new Promise((resolve, reject) => {
-    const ended = (status: number | null, signal: string | null) => reject(new ChildEnded(status, signal));
+    const ended = (status: number | null, signal: string | null) => reject(new ChildExitError(status, signal));
     // Keep one error listener, since an unhandled `error` event would crash this process.
     if (child.listenerCount('error') === 0) child.on('error', () => {});
     child.on('error', reject).on('close', ended);

@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
 import { resolveHome } from '../clients/home.ts';
-import { attempt } from '../util/files.ts';
+import { tryFileOperation } from '../util/files.ts';
 import { findProgram } from '../util/find-program.ts';
 
 const MAX_LINKS = 40;
 const PROJECT_FILES = ['package.json', 'pyproject.toml', 'pyvenv.cfg'];
 const GENERAL = ['/', '/etc', '/home', '/media', '/mnt', '/opt', '/run', '/srv', '/tmp', '/usr', '/usr/local', '/var'];
 
-export const realPath = (file: string): string | undefined => attempt(() => fs.realpathSync.native(file));
+export const realPath = (file: string): string | undefined => tryFileOperation(() => fs.realpathSync.native(file));
 
 export const isWithin = (file: string, folder: string): boolean =>
   file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
@@ -64,7 +64,7 @@ export function scriptFiles(script: string): string[] {
 /** What a script may run: the words of its `#!` line, and the path after an `exec`. None for a binary. */
 function startedBy(file: string): string[] {
   const start = Buffer.alloc(4096);
-  attempt(() => {
+  tryFileOperation(() => {
     const descriptor = fs.openSync(file, 'r');
     try {
       fs.readSync(descriptor, start);

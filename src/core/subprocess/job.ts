@@ -12,7 +12,7 @@ export interface Mount {
 }
 
 /** One command, and everything that it may access. */
-export interface Job {
+export interface SandboxJob {
   command: string;
   /** A folder comes before those inside it. */
   mounts: Mount[];
@@ -23,17 +23,17 @@ export interface Job {
   timezone: string;
 }
 
-export type Limit = 'time' | 'memory' | 'processes' | 'output';
+export type SandboxLimit = 'time' | 'memory' | 'processes' | 'output';
 
 /** The child leads a process group of its own, and all that it started dies with that group. */
-export interface Started {
+export interface SandboxProcess {
   child: ChildProcess;
   /** The limit that the command has exceeded, if any. */
-  exceeded(): Limit | undefined;
+  exceeded(): SandboxLimit | undefined;
 }
 
-export interface Engine {
+export interface SandboxEngine {
   /** Names the engine in each tool result. */
   label: string;
-  start(job: Job): Started;
+  start(job: SandboxJob): SandboxProcess;
 }

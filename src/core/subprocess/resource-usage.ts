@@ -1,9 +1,9 @@
 // Control groups need privileges that the bot lacks, so a command's processes are measured through /proc.
 import fs from 'node:fs';
-import { attempt } from '../util/files.ts';
+import { tryFileOperation } from '../util/files.ts';
 
 function statusOf(pid: number): { parent: number; kilobytes: number } {
-  const status = attempt(() => fs.readFileSync(`/proc/${pid}/status`, 'latin1')) ?? '';
+  const status = tryFileOperation(() => fs.readFileSync(`/proc/${pid}/status`, 'latin1')) ?? '';
   const value = (name: string) => Number(new RegExp(`^${name}:\\s+(\\d+)`, 'm').exec(status)?.[1] ?? 0);
   return { parent: value('PPid'), kilobytes: value('RssAnon') + value('RssShmem') + value('VmSwap') };
 }

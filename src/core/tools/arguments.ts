@@ -81,7 +81,7 @@ function schemaOf({ schema, input }: Tool): Schema {
  * Drops optional arguments that are empty, and returns their names. If an empty value means something to a built-in
  * tool, make that argument required or make the value its default.
  */
-export function withoutUnused(tool: Tool, given: unknown): { input: unknown; unused: string[] } {
+export function dropUnusedArguments(tool: Tool, given: unknown): { input: unknown; unused: string[] } {
   const root = schemaOf(tool);
   const unused: string[] = [];
   const expand = (schemas: unknown[]) => schemas.flatMap((one) => branchesOf(one, root));

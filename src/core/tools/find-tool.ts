@@ -5,7 +5,7 @@ import type { CallPart } from '../model/model.ts';
 import { UserError } from '../util/errors.ts';
 import { isEmpty } from './arguments.ts';
 import { defineTool, specOf } from './tool.ts';
-import { policyOf, usable } from './toolbox.ts';
+import { isUsable, policyOf } from './toolbox.ts';
 
 const MAX_FOUND = 5;
 const USE_TOOL = 'use_tool';
@@ -17,7 +17,7 @@ const usedCall = useInput.extend({
 });
 
 /** Replaces a `use_tool` call with the call inside it. Policy, cards and records see only the inner call. */
-export function unwrapped(call: CallPart): CallPart {
+export function unwrapCall(call: CallPart): CallPart {
   const inner = call.name === USE_TOOL ? usedCall.safeParse({ input: {}, ...(call.input as object) }).data : undefined;
   return inner ? { ...call, ...inner } : call;
 }
@@ -41,12 +41,12 @@ export const finderTools = [
         ? byName
         : await searchCatalog(deferred, query, { embedder: search.embedder, limit: MAX_FOUND });
       const lines = found.map((tool) =>
-        usable(client, conversation, tool)
+        isUsable(client, conversation, tool)
           ? JSON.stringify(specOf(tool))
           : `${tool.name} cannot work here: ${tool.needs?.(client)}`,
       );
       const others = deferred
-        .filter((tool) => !found.includes(tool) && usable(client, conversation, tool))
+        .filter((tool) => !found.includes(tool) && isUsable(client, conversation, tool))
         .map(({ name }) => name);
       return {
         text: [

@@ -32,5 +32,5 @@ export function policyOf(client: Client, { clientFacing, brief }: Where, tool: T
 }
 
 /** Not forbidden here, and able to work on this install. */
-export const usable = (client: Client, where: Where, tool: Tool): boolean =>
+export const isUsable = (client: Client, where: Where, tool: Tool): boolean =>
   policyOf(client, where, tool) !== 'forbid' && tool.needs?.(client) === undefined;

@@ -1,4 +1,4 @@
-export class TooLarge extends Error {
+export class ResponseTooLargeError extends Error {
   constructor(limitMb: number) {
     super(`its answer is larger than ${limitMb} MB`);
   }
@@ -6,17 +6,17 @@ export class TooLarge extends Error {
 
 /** Also looks at the causes, because SDKs wrap errors from a body. */
 export const isTooLarge = (error: unknown): boolean =>
-  error instanceof TooLarge || (error instanceof Error && isTooLarge(error.cause));
+  error instanceof ResponseTooLargeError || (error instanceof Error && isTooLarge(error.cause));
 
 /** The same response, whose body fails with `TooLarge` once it passes the limit. */
-export function bounded(response: Response, limitMb: number, onChunk?: () => void): Response {
+export function limitResponseSize(response: Response, limitMb: number, onChunk?: () => void): Response {
   if (!response.body) return response;
   let bytes = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, stream) {
       onChunk?.();
       bytes += chunk.length;
-      if (bytes > limitMb * 2 ** 20) throw new TooLarge(limitMb);
+      if (bytes > limitMb * 2 ** 20) throw new ResponseTooLargeError(limitMb);
       stream.enqueue(chunk);
     },
   });

@@ -3,7 +3,7 @@ export interface Clock {
   /** Calls `action` once after `ms`, and returns a function that cancels it. */
   after(ms: number, action: () => void): () => void;
   /** True for some days after the clock jumped by months. Meanwhile nothing may expire or be deleted for its age. */
-  inDoubt?(): boolean;
+  recentlyJumped?(): boolean;
 }
 
 export const SECOND = 1000;
@@ -54,7 +54,7 @@ export function localTime(at: number, timeZone: string): string {
 export const localDate = (at: number, timeZone: string): string => localTime(at, timeZone).slice(0, 10);
 
 /** The zone's proper name, or undefined if there is no such zone. */
-export function knownZone(written: string): string | undefined {
+export function canonicalTimeZone(written: string): string | undefined {
   // Loading the time zone tables costs several megabytes, which UTC does not need.
   if (/^(Etc\/)?(UTC|GMT)$/i.test(written)) return 'UTC';
   // Intl accepts abbreviations, but takes CST for Chicago and BST for Dhaka.

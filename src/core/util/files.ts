@@ -76,7 +76,7 @@ export function writeAtomically(file: string, data: string | Uint8Array, newFile
 }
 
 /** The action's result, or undefined if it throws a system error or a `UserError`. */
-export function attempt<T>(action: () => T): T | undefined {
+export function tryFileOperation<T>(action: () => T): T | undefined {
   try {
     return action();
   } catch (error) {

@@ -14,7 +14,7 @@ export const dig = (value: unknown, ...keys: string[]): unknown =>
   keys.reduce((inner, key) => fieldsOf(inner)[key], value);
 
 /** What a model's message says, without its thinking, images and tool calls. */
-export const spokenText = (content: unknown): string =>
+export const textOfContent = (content: unknown): string =>
   typeof content === 'string'
     ? content
     : listOf(content)

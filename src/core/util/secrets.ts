@@ -59,7 +59,7 @@ function passesLuhn(number: string): boolean {
 }
 
 /** Whether the text contains a token or states a password. Saying where one is kept does not count. */
-export function holdsSecret(text: string): boolean {
+export function containsSecret(text: string): boolean {
   const plain = text.normalize('NFKC');
   const values = (pattern: RegExp) =>
     [...plain.matchAll(pattern)]

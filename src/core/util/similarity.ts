@@ -42,13 +42,13 @@ export function sharedPhrases(text: string, length: number): (source: string) =>
   };
 }
 
-export const NEAR_COPY = 0.85;
+export const NEAR_DUPLICATE_SCORE = 0.85;
 
 /** Headings are left out, since every skill has the same ones. */
 const pairsOf = (text: string) => phrasesOf(text.replace(/^#+ .*$/gm, ''), 2);
 
 /** Returns a function that scores another text's similarity to `text`, from 0 to 1 (Dice over word pairs). */
-export function likenessTo(text: string): (other: string) => number {
+export function textSimilarityTo(text: string): (other: string) => number {
   const first = pairsOf(text);
   return (other) => {
     const second = pairsOf(other);
@@ -57,4 +57,4 @@ export function likenessTo(text: string): (other: string) => number {
   };
 }
 
-export const likeness = (a: string, b: string): number => likenessTo(a)(b);
+export const textSimilarity = (a: string, b: string): number => textSimilarityTo(a)(b);

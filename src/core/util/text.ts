@@ -66,5 +66,5 @@ const INVISIBLE = /[\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u007f-\u0
 const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** Writes invisible characters as `\u` escapes. */
-export const visible = (text: string): string =>
+export const escapeInvisible = (text: string): string =>
   text.replace(INVISIBLE, (found) => found.split('').map(escapeUnit).join(''));

@@ -9,7 +9,7 @@ const MAX_TOKENS = 50_000;
 const SHORT = 400;
 
 /** The limit that the text exceeds, as a message, if any. */
-export function yamlExcess(text: string): string | undefined {
+export function yamlLimitExceeded(text: string): string | undefined {
   if (text.length <= SHORT) return undefined;
   const parser = new Parser();
   let tokens = 0;
@@ -23,7 +23,7 @@ export function yamlExcess(text: string): string | undefined {
 
 /** Throws a `UserError` for text that is past a limit. */
 export function parseYaml(text: string, options?: Parameters<typeof parseDocument>[1]) {
-  const problem = yamlExcess(text);
+  const problem = yamlLimitExceeded(text);
   if (problem) throw new UserError(problem);
   return parseDocument(text, { logLevel: 'error', ...options });
 }

@@ -13,7 +13,7 @@ export function instantsOf(wall: number, zone: string): { shown: number[]; skipp
 }
 
 /** Parses an ISO time. Without an offset it is wall time in `zone`. */
-export function parseMoment(written: string, zone: string): number {
+export function parseZonedTime(written: string, zone: string): number {
   const [, day, time = '00:00', offset] =
     /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(written.trim()) ?? [];
   const wall = Date.parse(`${day}T${time}Z`);

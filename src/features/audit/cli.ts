@@ -1,13 +1,13 @@
 import fs from 'node:fs';
-import { type Invocation, print, printJson, tell } from '../../core/cli/command.ts';
+import { type Invocation, print, printJson, printNotice } from '../../core/cli/command.ts';
 import { flaggedClient } from '../../core/cli/settings.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { auditMessages } from './messages.ts';
 import { auditRequest } from './requests.ts';
 
 export async function run(invocation: Invocation): Promise<number> {
-  const { home, language, say, flags } = invocation;
-  if (!fs.existsSync(home)) throw new UserError(`${home}: ${say.noHome.detail} ${say.noHome.fix}`);
+  const { home, language, messages: cli, flags } = invocation;
+  if (!fs.existsSync(home)) throw new UserError(`${home}: ${cli.noHome.detail} ${cli.noHome.fix}`);
   const messages = auditMessages[language];
   const client = flaggedClient(invocation);
   const answers = await invocation.call(auditRequest, { client });
@@ -22,6 +22,6 @@ export async function run(invocation: Invocation): Promise<number> {
   }
   const findings = answers.flatMap((answer) => answer.findings);
   const problems = findings.filter(({ level }) => level === 'problem').length;
-  tell(messages.total(problems, findings.length - problems));
+  printNotice(messages.total(problems, findings.length - problems));
   return problems ? 1 : 0;
 }

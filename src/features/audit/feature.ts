@@ -23,5 +23,5 @@ export const auditFeature: Feature = {
   requests: [auditRequest],
   data: 'none',
   on: { clockWentBackForInstall: repairDueTime },
-  periodic: [{ everyMs: HOUR, firstAfterMs: SECOND, run: ({ app, closing }) => reportIfDue(app, closing) }],
+  periodic: [{ everyMs: HOUR, firstAfterMs: SECOND, run: ({ app, shutdown }) => reportIfDue(app, shutdown) }],
 };

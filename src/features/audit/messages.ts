@@ -1,4 +1,4 @@
-import { defineMessages, some } from '../../core/messages/language.ts';
+import { defineMessages, pluralize } from '../../core/messages/language.ts';
 
 const found = (detail: string, fix: string) => ({ detail, fix });
 
@@ -12,18 +12,18 @@ export const auditMessages = defineMessages(
       visibility: 'Can the team see what the agent did?',
     },
     checked: {
-      separation: (count: number) => `Read ${some(count, 'file')}.`,
-      memory: (count: number) => `Measured ${some(count, 'file')}.`,
-      skills: (count: number) => `Looked at ${some(count, 'skill')}, with candidates.`,
-      automation: (count: number) => `Looked at ${some(count, 'schedule')}.`,
-      visibility: (count: number) => `Looked at ${some(count, 'run')} of the last 7 days.`,
+      separation: (count: number) => `Read ${pluralize(count, 'file')}.`,
+      memory: (count: number) => `Measured ${pluralize(count, 'file')}.`,
+      skills: (count: number) => `Looked at ${pluralize(count, 'skill')}, with candidates.`,
+      automation: (count: number) => `Looked at ${pluralize(count, 'schedule')}.`,
+      visibility: (count: number) => `Looked at ${pluralize(count, 'run')} of the last 7 days.`,
     },
     answers: { yes: 'Yes.', mostly: 'Mostly.', no: 'No.' },
     levels: { problem: 'Problem', advice: 'Advice' },
     fix: 'Fix: ',
     total: (problems: number, advice: number) =>
-      `${some(problems, 'problem')}, and advice on ${some(advice, 'point')}.`,
-    weekly: (count: number) => `**Weekly report: ${some(count, 'thing')} to act on**`,
+      `${pluralize(problems, 'problem')}, and advice on ${pluralize(advice, 'point')}.`,
+    weekly: (count: number) => `**Weekly report: ${pluralize(count, 'thing')} to act on**`,
     more: (count: number) => `And ${count} more.`,
     seeAll: '`steward audit` lists everything, with advice.',
     findings: {
@@ -73,18 +73,18 @@ export const auditMessages = defineMessages(
         ),
       unreviewed: (count: number) =>
         found(
-          `The review of ${some(count, 'conversation')} failed, so their facts are not saved.`,
+          `The review of ${pluralize(count, 'conversation')} failed, so their facts are not saved.`,
           'Check the helper model with `steward doctor`, and the caps with `!usage`.',
         ),
       brokenSkill: (why: string) =>
         found(`It cannot be loaded. ${why}`, 'Repair it. `steward skills check DIR` tests it.'),
       waitingSkill: (days: number, command: string, id: string) =>
         found(
-          `It has waited ${some(days, 'day')} for a decision.`,
+          `It has waited ${pluralize(days, 'day')} for a decision.`,
           `Read it with \`${command} show ${id}\`, then promote or reject it.`,
         ),
       idleSkill: (days: number, command: string, name: string) =>
-        found(`It has not been used for ${some(days, 'day')}.`, `Run \`${command} archive ${name}\`, or pin it.`),
+        found(`It has not been used for ${pluralize(days, 'day')}.`, `Run \`${command} archive ${name}\`, or pin it.`),
       noTrials: () => found('Candidates reach their card with no trial.', 'Set trials.automatic to true.'),
       untried: (command: string, id: string) =>
         found(
@@ -114,7 +114,7 @@ export const auditMessages = defineMessages(
         found(`Cards that have waited over a day: ${count}.`, 'Decide them from `!approvals` in its channel.'),
       failedRuns: (count: number, all: number) =>
         found(
-          `${count} of ${some(all, 'run')} failed in the last 7 days.`,
+          `${count} of ${pluralize(all, 'run')} failed in the last 7 days.`,
           'Run `steward doctor`, and write `!why` in a thread that failed.',
         ),
       undelivered: (count: number) =>

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { App } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { readText } from '../../core/util/files.ts';
-import { holdsSecret } from '../../core/util/secrets.ts';
+import { containsSecret } from '../../core/util/secrets.ts';
 import { hasPhrase } from '../../core/util/text.ts';
 import {
   allAudiences,
@@ -34,7 +34,7 @@ const promptText = (home: string, file: string): string =>
 
 function checkSecrets(report: Report, file: string, text: string): void {
   // A private key spans several lines, so look for its header.
-  const at = text.split('\n').findIndex((line) => holdsSecret(line) || PRIVATE_KEY.test(line));
+  const at = text.split('\n').findIndex((line) => containsSecret(line) || PRIVATE_KEY.test(line));
   if (at >= 0) report.add('problem', file, 'secret', at + 1);
 }
 

@@ -3,7 +3,7 @@
 import type { AdminApp } from '../../core/clients/app.ts';
 import type { Language } from '../../core/messages/language.ts';
 import type { Store } from '../../core/store/database.ts';
-import type { Setback } from '../../core/store/guarded-clock.ts';
+import type { ClockRollback } from '../../core/store/guarded-clock.ts';
 import { enqueueMessage } from '../../core/store/outbox.ts';
 import { getState, moveStateBack, setState } from '../../core/store/state.ts';
 import { DAY } from '../../core/util/clock.ts';
@@ -28,7 +28,7 @@ function formatReport(problems: AuditFinding[], language: Language): string {
 }
 
 /** Cheap to call often: until the report is due, it reads one row. */
-export async function reportIfDue(app: AdminApp, closing: AbortSignal): Promise<void> {
+export async function reportIfDue(app: AdminApp, shutdown: AbortSignal): Promise<void> {
   const { install, clock } = app;
   if (!app.settings.install.weekly_report) return;
   const noted = getState(install, NEXT_AT);
@@ -37,9 +37,9 @@ export async function reportIfDue(app: AdminApp, closing: AbortSignal): Promise<
   if (due > clock.now()) return;
 
   const { audit } = await import('./audit.ts');
-  if (closing.aborted) return;
-  const answers = await audit(app, undefined, closing).catch((error: unknown) => {
-    if (!closing.aborted) throw error;
+  if (shutdown.aborted) return;
+  const answers = await audit(app, undefined, shutdown).catch((error: unknown) => {
+    if (!shutdown.aborted) throw error;
   });
   if (!answers) return;
   const problems = answers.flatMap(({ findings }) => findings).filter(({ level }) => level === 'problem');
@@ -55,6 +55,6 @@ export async function reportIfDue(app: AdminApp, closing: AbortSignal): Promise<
 }
 
 /** A due time that was set while the clock was ahead would put the report off until then. */
-export function repairDueTime(install: Store, { from, undoes }: Setback): void {
+export function repairDueTime(install: Store, { from, undoes }: ClockRollback): void {
   if (undoes) moveStateBack(install, NEXT_AT, from - install.clock.now());
 }

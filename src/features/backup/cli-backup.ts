@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Invocation, tell } from '../../core/cli/command.ts';
+import { type Invocation, printNotice } from '../../core/cli/command.ts';
 import { isClientId } from '../../core/clients/home.ts';
 import { systemClock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
@@ -12,8 +12,8 @@ import { exitOnSignals } from './scratch.ts';
 import type { Written } from './write.ts';
 
 function printWritten(file: string, { files, bytes, notes }: Written, messages: BackupMessages): void {
-  for (const note of notes) tell(note);
-  tell(messages.written(file, files, Math.max(0.1, bytes / MB).toFixed(1)));
+  for (const note of notes) printNotice(note);
+  printNotice(messages.written(file, files, Math.max(0.1, bytes / MB).toFixed(1)));
 }
 
 export async function runBackup({ home, language, operands: [file = ''] }: Invocation): Promise<undefined> {
@@ -25,7 +25,7 @@ export async function runBackup({ home, language, operands: [file = ''] }: Invoc
 export async function runExport({
   home,
   language,
-  say,
+  messages,
   operands: [typed = '', file = ''],
 }: Invocation): Promise<undefined> {
   const folderOf = (id: string) => path.join(home, 'clients', id);
@@ -34,8 +34,8 @@ export async function runExport({
     .map(({ name }) => name)
     .filter((name) => isClientId(name) && fs.existsSync(`${folderOf(name)}/`));
   const id = ids.includes(typed) ? typed : ids.find((one) => one.toLowerCase() === typed.toLowerCase());
-  if (!id) throw new UserError(say.unknownClient(typed, ids));
+  if (!id) throw new UserError(messages.unknownClient(typed, ids));
   exitOnSignals();
   printWritten(file, await exportClient({ id, folder: folderOf(id) }, file, { language }), backupMessages[language]);
-  tell(backupMessages[language].noSecrets);
+  printNotice(backupMessages[language].noSecrets);
 }

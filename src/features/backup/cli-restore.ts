@@ -1,4 +1,4 @@
-import { type Invocation, tell } from '../../core/cli/command.ts';
+import { type Invocation, printNotice } from '../../core/cli/command.ts';
 import { languageOf } from '../../core/cli/language.ts';
 import { prepareHome } from '../../core/clients/home.ts';
 import { faultMessages } from '../../core/messages/faults.ts';
@@ -26,33 +26,33 @@ export async function runRestore({
   exitOnSignals();
   if ('check' in flags) {
     const { label, files } = await readArchive({ file, kind: 'home', messages });
-    tell(messages.sound(file, timeOf(label.at), files));
+    printNotice(messages.sound(file, timeOf(label.at), files));
     return;
   }
   const [id, force, faults] = [flags.client, 'force' in flags, faultMessages[language]];
   if (id !== undefined) {
     await withDatabaseFrom({ home, clock: systemClock, language }, { file, id, force }, async (folder, at) => {
       const oldCopy = await call(restoreClientRequest, { id, folder });
-      for (const line of [faults.restored(id, timeOf(at)), messages.askAgain]) tell(line);
-      if (oldCopy) tell(faults.setAside(oldCopy));
-      for (const line of await call(repeatErasuresRequest, { client: id })) tell(line);
+      for (const line of [faults.restored(id, timeOf(at)), messages.askAgain]) printNotice(line);
+      if (oldCopy) printNotice(faults.setAside(oldCopy));
+      for (const line of await call(repeatErasuresRequest, { client: id })) printNotice(line);
     });
     return;
   }
   if (force) throw new UserError(faults.forceAlone);
   if (isInstallDamaged(home)) {
     const { at, oldCopy } = await restoreInstall({ home, clock: systemClock, language }, file);
-    tell(faults.installRestored(timeOf(at)));
-    if (oldCopy) tell(faults.setAside(oldCopy));
+    printNotice(faults.installRestored(timeOf(at)));
+    if (oldCopy) printNotice(faults.setAside(oldCopy));
     return;
   }
   const { at } = await restore(home, file, systemClock, messages);
   const homeMessages = backupMessages[languageOf(home)];
-  tell(homeMessages.restored(home, timeOf(at)));
-  tell(homeMessages.askAgain);
+  printNotice(homeMessages.restored(home, timeOf(at)));
+  printNotice(homeMessages.askAgain);
   copyLogBeside(file, home);
   if (!hasLog(home)) return;
-  for (const line of await call(repeatErasuresRequest, { backedUpAt: at })) tell(line);
+  for (const line of await call(repeatErasuresRequest, { backedUpAt: at })) printNotice(line);
 }
 
 export async function runImport({ home, language, call, operands: [file = ''] }: Invocation): Promise<undefined> {
@@ -64,6 +64,6 @@ export async function runImport({ home, language, call, operands: [file = ''] }:
     const problems = await call(importClientRequest, unpacked);
     const repeated = await call(repeatErasuresRequest, { client: unpacked.id });
     const { imported, noSecrets, askAgain } = messages;
-    for (const line of [imported(unpacked.id), ...problems, ...repeated, noSecrets, askAgain]) tell(line);
+    for (const line of [imported(unpacked.id), ...problems, ...repeated, noSecrets, askAgain]) printNotice(line);
   });
 }

@@ -11,8 +11,8 @@ export function backupFeature(): Feature {
     cli: backupCli,
     requests: [importClientRequest, restoreClientRequest, repeatErasuresRequest],
     data: 'none',
-    start({ app, log, closing }) {
-      jobs = new BackupJobs(app, log, closing);
+    start({ app, log, shutdown }) {
+      jobs = new BackupJobs(app, log, shutdown);
     },
     periodic: [{ everyMs: 30 * SECOND, firstAfterMs: 10 * SECOND, run: () => jobs?.runIfDue() }],
   };

@@ -6,7 +6,7 @@ import { approvals, calls, inbox } from '../../core/store/client-schema.ts';
 import { outbox } from '../../core/store/common-schema.ts';
 import { INSTALL, SqliteStore, type Store } from '../../core/store/database.ts';
 import { due } from '../../core/store/install-schema.ts';
-import { noteRestored } from '../../core/store/restored.ts';
+import { recordRestore } from '../../core/store/restored.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import type { Clock } from '../../core/util/clock.ts';
 
@@ -50,7 +50,7 @@ export function markClientUnconfirmed(folder: string, since: number, clock: Cloc
       .from(approvals)
       .where(and(eq(approvals.state, 'approved'), awaited))
       .all();
-    noteRestored(store, { at: clock.now(), approved: approved.map(({ id }) => id) });
+    recordRestore(store, { at: clock.now(), approved: approved.map(({ id }) => id) });
     db.update(approvals).set({ why: 'unknown' }).where(eq(approvals.state, 'pending')).run();
     setTimer(store, 'restored', '', clock.now());
   });
@@ -60,7 +60,7 @@ export function markClientUnconfirmed(folder: string, since: number, clock: Cloc
 export function markInstallUnconfirmed(home: string, clients: string[], since: number, clock: Clock): void {
   changeDatabase(INSTALL, path.join(home, 'steward.db'), clock, (store) => {
     markOutboxUnconfirmed(store, since);
-    noteRestored(store, { at: clock.now(), approved: [] });
+    recordRestore(store, { at: clock.now(), approved: [] });
     store.db.delete(due).run();
     for (const client of clients) store.db.insert(due).values({ client, at: 0 }).run();
   });

@@ -12,7 +12,7 @@ import { parseJson } from '../../core/util/text.ts';
 import { DATA, FORMAT, type Kind, kindOfFile, type Label, labelSchema, MANIFEST, manifestLine } from './format.ts';
 import { isDatabase } from './layout.ts';
 import type { BackupMessages } from './messages.ts';
-import { bytesOf, CHUNK, Damage, type Entry, rawName, shownName, TarReader } from './tar.ts';
+import { bytesOf, CHUNK, type Entry, InvalidTar, rawName, shownName, TarReader } from './tar.ts';
 
 export interface ReadOptions {
   file: string;
@@ -31,7 +31,7 @@ function labelOf(bytes: Buffer, { file, kind, messages }: ReadOptions): Label {
   const newer = new UserError(messages.newer(file, String(written?.steward)));
   if (Number(written?.format) > FORMAT) throw newer;
   const label = labelSchema.safeParse(written).data;
-  if (!label || (kind === 'client' && !label.client)) throw new Damage('its label cannot be read');
+  if (!label || (kind === 'client' && !label.client)) throw new InvalidTar('its label cannot be read');
   const { install, client } = label.schemas;
   if (client > knownVersion('client') || (kind === 'home' && install > knownVersion('install'))) throw newer;
   return label;
@@ -44,7 +44,7 @@ function checkPosition(open: string[], { name, type, size }: Entry): void {
   const isRoot = name === DATA && type === 'Directory' && open.length === 0;
   const odd = ['', '.', '..'].includes(base) || base.includes('\0') || base.includes(path.sep);
   if (!isRoot && (odd || !open.includes(parent) || (type !== 'File' && size > 0)))
-    throw new Damage(`${shownName(name)} is out of place`);
+    throw new InvalidTar(`${shownName(name)} is out of place`);
   open.length = open.indexOf(parent) + 1;
   if (type === 'Directory') open.push(name);
 }
@@ -74,7 +74,7 @@ function leadsTo(name: string, only: string): boolean {
 async function readEntries(tar: TarReader, options: ReadOptions): Promise<{ label: Label; files: number }> {
   const { file, kind, messages, into, only } = options;
   const first = await tar.next();
-  if (!first) throw new Damage('it is empty');
+  if (!first) throw new InvalidTar('it is empty');
   const bytes = await tar.whole(first.size);
   const label = labelOf(bytes, options);
   const actual = createHash('sha256').update(manifestLine(first, sha256(bytes)));
@@ -101,10 +101,10 @@ async function readEntries(tar: TarReader, options: ReadOptions): Promise<{ labe
     if (isDatabase(inHome) && start.length >= 100)
       newer ||= start.readInt32BE(VERSION_AT) > knownVersion(inHome === 'steward.db' ? 'install' : 'client');
   }
-  if (!entry) throw new Damage('it has no manifest');
+  if (!entry) throw new InvalidTar('it has no manifest');
   const listed = createHash('sha256');
   for await (const chunk of tar.content(entry.size)) listed.update(chunk);
-  if (listed.digest('hex') !== actual.digest('hex')) throw new Damage('its content differs from its manifest');
+  if (listed.digest('hex') !== actual.digest('hex')) throw new InvalidTar('its content differs from its manifest');
   await tar.finish();
   if (newer) throw new UserError(messages.newer(file, label.steward));
   return { label, files };

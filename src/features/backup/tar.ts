@@ -50,7 +50,7 @@ export function headerOf({ name, type, mode, mtime, size, target = '' }: Entry):
 }
 
 /** The archive's bytes are invalid. */
-export class Damage extends Error {}
+export class InvalidTar extends Error {}
 
 export class TarReader {
   readonly #chunks: AsyncIterator<Buffer>;
@@ -68,7 +68,7 @@ export class TarReader {
       let records = (await this.whole(header.size ?? 0)).toString('latin1');
       while (records) {
         const [start, length, key] = /^([1-9]\d*) (\w+)=/.exec(records) ?? [];
-        if (!start || !key) throw new Damage('a name cannot be read');
+        if (!start || !key) throw new InvalidTar('a name cannot be read');
         long.set(key, records.slice(start.length, Number(length) - 1));
         records = records.slice(Number(length));
       }
@@ -76,7 +76,8 @@ export class TarReader {
     }
     if (!header) return undefined;
     const { type, mode = 0, size = 0, mtime } = header;
-    if (type !== 'File' && type !== 'Directory' && type !== 'SymbolicLink') throw new Damage(`an entry is a ${type}`);
+    if (type !== 'File' && type !== 'Directory' && type !== 'SymbolicLink')
+      throw new InvalidTar(`an entry is a ${type}`);
     const target = type === 'SymbolicLink' ? (long.get('linkpath') ?? header.linkpath) : undefined;
     return { name: long.get('path') ?? header.path ?? '', type, mode, mtime: Number(mtime ?? 0) / 1000, size, target };
   }
@@ -84,11 +85,11 @@ export class TarReader {
   async *content(size: number): AsyncGenerator<Buffer> {
     yield* this.#take(size);
     for await (const chunk of this.#take(padding(size).length))
-      if (chunk.some(Boolean)) throw new Damage('there are stray bytes');
+      if (chunk.some(Boolean)) throw new InvalidTar('there are stray bytes');
   }
 
   async whole(size: number): Promise<Buffer> {
-    if (size > MAX_EXTENSION) throw new Damage('a header is too long');
+    if (size > MAX_EXTENSION) throw new InvalidTar('a header is too long');
     const chunks: Buffer[] = [];
     for await (const chunk of this.content(size)) chunks.push(chunk);
     return Buffer.concat(chunks);
@@ -96,7 +97,7 @@ export class TarReader {
 
   /** Reading to the very end is what makes gzip compare its checksum. */
   async finish(): Promise<void> {
-    do if (this.#rest.some(Boolean)) throw new Damage('there is more after its end');
+    do if (this.#rest.some(Boolean)) throw new InvalidTar('there is more after its end');
     while (await this.#refill());
   }
 
@@ -106,10 +107,10 @@ export class TarReader {
     try {
       header = new Header(block);
     } catch {
-      throw new Damage('a header cannot be read');
+      throw new InvalidTar('a header cannot be read');
     }
     if (header.nullBlock) return undefined;
-    if (!header.cksumValid) throw new Damage('a header has the wrong checksum');
+    if (!header.cksumValid) throw new InvalidTar('a header has the wrong checksum');
     return header;
   }
 
@@ -121,7 +122,7 @@ export class TarReader {
 
   async *#take(size: number): AsyncGenerator<Buffer> {
     for (let left = size; left > 0; ) {
-      if (!this.#rest.length && !(await this.#refill())) throw new Damage('it ends early');
+      if (!this.#rest.length && !(await this.#refill())) throw new InvalidTar('it ends early');
       const chunk = this.#rest.subarray(0, left);
       this.#rest = this.#rest.subarray(chunk.length);
       left -= chunk.length;

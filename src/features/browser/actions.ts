@@ -1,6 +1,6 @@
 // What the browser tools do. This file loads Playwright, so tools.ts imports it on first use.
 import type { Locator } from 'playwright-core';
-import { paged } from '../../core/tools/paging.ts';
+import { formatPage } from '../../core/tools/paging.ts';
 import type { ToolContext, ToolResult } from '../../core/tools/tool.ts';
 import { type Clock, HOUR, MINUTE } from '../../core/util/clock.ts';
 import { messageOf, OutsideError, UserError } from '../../core/util/errors.ts';
@@ -60,7 +60,7 @@ async function pageOutline({ page }: Tab, { client }: ToolContext, notice = '', 
     .replace(/^ *- generic( \[active\])? \[ref=\w+\]:\n/gm, '')
     .replace(/^ +/gm, (indent) => indent.slice(indent.length / 2));
   const heading = [notice, page.url(), clip(await page.title(), 200)].filter(Boolean).join('\n');
-  return { text: paged(heading, outline, offset, client), untrusted: true };
+  return { text: formatPage(heading, outline, offset, client), untrusted: true };
 }
 
 async function findElement({ page }: Tab, ref: string): Promise<Locator> {

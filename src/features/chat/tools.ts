@@ -7,7 +7,14 @@ import { action } from '../../core/chat/button-action.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { toolMessages } from '../../core/messages/tools.ts';
 import { addHistory } from '../../core/store/history.ts';
-import { enqueueMessage, finalise, placeOf, postCard, reviseCard, show } from '../../core/store/outbox.ts';
+import {
+  enqueueMessage,
+  finaliseMessage,
+  placeOf,
+  postCard,
+  reviseCard,
+  upsertMessage,
+} from '../../core/store/outbox.ts';
 import { firstTime } from '../../core/store/state.ts';
 import { channelsOf, findAddress, notAChannel, resolveChannel } from '../../core/tools/targets.ts';
 import { defineTool } from '../../core/tools/tool.ts';
@@ -110,7 +117,10 @@ export const messageTools = [
     repeatsHistory: true,
     async run({ items }, { client, conversation, runId }) {
       const text = items.map((item) => `- ${MARKS[item.status]} ${escapeMarkdown(clip(item.text, 200))}`).join('\n');
-      return { text: 'Shown.', commit: () => show(client, todoKey(runId), placeOf(conversation), { text }, 'open') };
+      return {
+        text: 'Shown.',
+        commit: () => upsertMessage(client, todoKey(runId), placeOf(conversation), { text }, 'open'),
+      };
     },
   }),
 ];
@@ -125,6 +135,6 @@ export const messageHooks: Partial<AgentHooks> = {
       reviseCard(client, questionTopic(call.id), { text: question }, 'final');
   },
   runEnded({ client, conversation }, run) {
-    if (!conversation.brief && run.used.includes('update_todo')) finalise(client, todoKey(run.id));
+    if (!conversation.brief && run.used.includes('update_todo')) finaliseMessage(client, todoKey(run.id));
   },
 };

@@ -67,7 +67,7 @@ export class Dashboard {
     this.#cookie = `steward-${sha256(host.app.home).slice(0, 8)}`;
     this.#links = new TokenStore(host.app.clock);
     this.#sessions = new TokenStore(host.app.clock);
-    host.closing.addEventListener('abort', () => {
+    host.shutdown.addEventListener('abort', () => {
       for (const cancel of this.#releaseTimers.values()) cancel();
     });
   }

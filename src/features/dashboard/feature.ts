@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { Invocation as ChatInvocation } from '../../core/chat/inbox.ts';
-import { type CliCommand, print, tell } from '../../core/cli/command.ts';
+import type { CommandInvocation as ChatInvocation } from '../../core/chat/inbox.ts';
+import { type CliCommand, print, printNotice } from '../../core/cli/command.ts';
 import { defineRequest, TERMINAL_OPERATOR } from '../../core/cli/request.ts';
 import type { App } from '../../core/clients/app.ts';
 import { isOperator, mayDecide } from '../../core/clients/roles.ts';
-import { answer, privately, type Reply } from '../../core/commands/command.ts';
+import { privateReply, type Reply, sendReply } from '../../core/commands/command.ts';
 import type { Feature } from '../../core/feature.ts';
 import type { Language } from '../../core/messages/language.ts';
 import { messageOf, UserError } from '../../core/util/errors.ts';
@@ -19,14 +19,14 @@ function sendLink(server: DashboardServer, app: App, event: ChatInvocation, lang
   const { operators } = app.settings.install;
   const messages = dashboardLinkMessages[language];
   const decides = app.clientsOf(sender.id).some((settings) => mayDecide({ settings, operators }, sender.id));
-  if (!decides && !isOperator({ operators }, sender.id)) return privately(event, messages.deciders);
+  if (!decides && !isOperator({ operators }, sender.id)) return privateReply(event, messages.deciders);
   server
     .createLink(sender, language)
     .then(
       ({ url, notes }) => [messages.link(url), ...notes].join('\n\n'),
       (error: unknown) => escapeMarkdown(messageOf(error)),
     )
-    .then((text) => install.commit(() => answer(install, event, text, true)))
+    .then((text) => install.commit(() => sendReply(install, event, text, true)))
     // Only a database that cannot be written gets here, and the worker reports that.
     .catch(() => {});
   return undefined;
@@ -51,7 +51,7 @@ export function dashboardFeature(): Feature {
         if (!(await botIsRunning())) throw new UserError(dashboardLinkMessages[language].needsBot);
         const { url, notes } = await call(linkRequest, {});
         print(url);
-        for (const note of notes) tell(note);
+        for (const note of notes) printNotice(note);
       },
     }),
   };

@@ -33,7 +33,7 @@ export function cachedScan<Value>(read: (client: Client, app: AdminApp) => Value
     return `${fileStamp(file)} ${logged} ${localDate(clock.now(), settings.timezone)}`;
   }
 
-  async function readAll({ app, closing }: FeatureHost, clients: ClientSettings[], found: ScanResult<Value>) {
+  async function readAll({ app, shutdown }: FeatureHost, clients: ClientSettings[], found: ScanResult<Value>) {
     let busy = busyClients(app);
     for (const { id, name } of clients.toSorted((a, b) => Number(busy.has(b.id)) - Number(busy.has(a.id)))) {
       try {
@@ -58,7 +58,7 @@ export function cachedScan<Value>(read: (client: Client, app: AdminApp) => Value
       }
       await yieldToEventLoop();
       // The bot has stopped, and no longer owns the home.
-      if (closing.aborted) return;
+      if (shutdown.aborted) return;
       busy = busyClients(app);
     }
   }

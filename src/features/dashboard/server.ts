@@ -30,7 +30,7 @@ export class DashboardServer {
   async createLink(person: Sender, language: Language): Promise<{ url: string; notes: string[] }> {
     const host = this.#host;
     const messages = dashboardLinkMessages[language];
-    if (!host || host.closing.aborted) throw new UserError(messages.needsBot);
+    if (!host || host.shutdown.aborted) throw new UserError(messages.needsBot);
     const port = host.port ?? (await this.#listen(host)).port;
     const dashboard = await this.#load(host);
     const { public_url } = host.app.settings.install;
@@ -43,7 +43,7 @@ export class DashboardServer {
 
   start(host: HttpHost): void {
     this.#host = host;
-    host.closing.addEventListener('abort', () => this.#listener?.then((listener) => listener.close()).catch(() => {}));
+    host.shutdown.addEventListener('abort', () => this.#listener?.then((listener) => listener.close()).catch(() => {}));
   }
 
   #load(host: HttpHost): Promise<Dashboard> {

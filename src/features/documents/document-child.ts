@@ -1,6 +1,6 @@
 // The process that parses one file. Only the library for that kind of file is loaded.
 
-import { FileProblem, type Problem } from '../../core/chat/file-problem.ts';
+import { FileProblem, type FileProblemKind } from '../../core/chat/file-problem.ts';
 import type { Image } from '../../core/model/transcript.ts';
 
 const JOBS = {
@@ -12,7 +12,7 @@ const JOBS = {
 
 export type Job = keyof typeof JOBS;
 export type Result<J extends Job> = J extends 'image' ? Image : string;
-export type Reply = { value: Result<Job> } | { problem: Problem };
+export type Reply = { value: Result<Job> } | { problem: FileProblemKind };
 
 const MAX_TEXT = 8_000_000;
 

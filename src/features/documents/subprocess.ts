@@ -2,7 +2,7 @@
 import type PQueue from 'p-queue';
 import { FileProblem } from '../../core/chat/file-problem.ts';
 import { killGroup } from '../../core/subprocess/confine.ts';
-import { askChild, ChildEnded, forkScript } from '../../core/subprocess/fork.ts';
+import { askChild, ChildExitError, forkScript } from '../../core/subprocess/fork.ts';
 import { MINUTE, systemClock } from '../../core/util/clock.ts';
 import { MB } from '../../core/util/files.ts';
 import { TimeoutError, withTimeout } from '../../core/util/timeout.ts';
@@ -20,7 +20,7 @@ async function runChild(job: Job, bytes: Uint8Array, signal?: AbortSignal): Prom
     if ('problem' in reply) throw new FileProblem(reply.problem);
     return reply.value;
   } catch (error) {
-    const heavy = error instanceof TimeoutError || (error instanceof ChildEnded && error.killed);
+    const heavy = error instanceof TimeoutError || (error instanceof ChildExitError && error.killed);
     throw heavy ? new FileProblem('heavy') : error;
   } finally {
     killGroup(child);

@@ -10,7 +10,7 @@ import type { PlatformDefinition } from '../../core/chat/platform-definition.ts'
 import { createSchema } from '../../core/config/schema.ts';
 import { describeProblem } from '../../core/config/settings.ts';
 import type { Feature, FeatureOptions } from '../../core/feature.ts';
-import { tellOperators } from '../../core/runtime/notify-operators.ts';
+import { notifyOperators } from '../../core/runtime/notify-operators.ts';
 import { firstTimeIn } from '../../core/store/state.ts';
 import { DAY, SECOND } from '../../core/util/clock.ts';
 import { messageOf, UserError } from '../../core/util/errors.ts';
@@ -49,7 +49,7 @@ const skipped = (file: string, reason: string): Feature => ({
     log.error({ extension: file, reason }, 'an extension did not load, and is skipped');
     const { skipped, fix } = extensionMessages[app.settings.install.language];
     if (firstTimeIn(app.install, `extension-skipped:${file}`, DAY))
-      tellOperators(app, `${skipped(escapeMarkdown(file), escapeMarkdown(reason))}\n\n${fix}`);
+      notifyOperators(app, `${skipped(escapeMarkdown(file), escapeMarkdown(reason))}\n\n${fix}`);
   },
 });
 
@@ -91,7 +91,7 @@ function withGuardedPlatforms(file: string, feature: Feature, clock: FeatureOpti
       host.log.error({ extension: file, reason: failure }, "an extension's platform did not start");
       const { platformFailed, fix } = extensionMessages[host.app.settings.install.language];
       if (firstTimeIn(host.app.install, `extension-skipped:${file}`, DAY))
-        tellOperators(host.app, `${platformFailed(escapeMarkdown(file), escapeMarkdown(failure))}\n\n${fix}`);
+        notifyOperators(host.app, `${platformFailed(escapeMarkdown(file), escapeMarkdown(failure))}\n\n${fix}`);
     },
   };
 }

@@ -2,7 +2,7 @@
 
 import { and, gte, lt } from 'drizzle-orm';
 import type { Audience } from '../../core/chat/audience.ts';
-import { type ForgetPart, type ForgetQuery, holding, noteQuote } from '../../core/data/forget.ts';
+import { type ForgetPart, type ForgetQuery, recordQuote, scanFor } from '../../core/data/forget.ts';
 import { closeProposal, pendingProposals } from '../../core/decisions/proposals.ts';
 import type { ExtensionStorage } from '../../core/extension.ts';
 import { changeMatching, readMatching } from '../../core/store/batches.ts';
@@ -55,8 +55,8 @@ const matchingCards = ({ client, matcher }: ForgetQuery) =>
 export const forgetEntries: ForgetPart = {
   async find(query, found) {
     for (const card of matchingCards(query))
-      noteQuote(query, found, card.id, [card.title, card.body, card.payload], card.audience);
-    await readMatching(query.client, state, holding(query, 'key', 'value'), (rows) => {
+      recordQuote(query, found, card.id, [card.title, card.body, card.payload], card.audience);
+    await readMatching(query.client, state, scanFor(query, 'key', 'value'), (rows) => {
       for (const entry of rows.map((row) => matchingEntry(query, row)))
         if (entry && query.audiences.includes(entry.audience)) found.entries.push(entry);
     });
@@ -67,7 +67,7 @@ export const forgetEntries: ForgetPart = {
       client.commit(() => closeProposal(client, { ...card, title: matcher.scrub(card.title) }, 'cancelled'));
   },
   entries: (erasing) =>
-    changeMatching(erasing.client, state, holding(erasing, 'key', 'value'), (row) => {
+    changeMatching(erasing.client, state, scanFor(erasing, 'key', 'value'), (row) => {
       const entry = matchingEntry(erasing, row);
       if (entry && erasing.reaches(entry.audience)) setState(erasing.client, row.key, undefined);
     }),

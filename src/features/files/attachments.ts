@@ -4,7 +4,7 @@ import { type Attachment, MAX_FILES } from '../../core/agent/attachments.ts';
 import type { ConversationContext, StepContext } from '../../core/agent/context.ts';
 import { CapReached } from '../../core/budget/meter.ts';
 import type { FileRef } from '../../core/chat/events.ts';
-import { explain, FileProblem, type Problem } from '../../core/chat/file-problem.ts';
+import { describeFileProblem, FileProblem, type FileProblemKind } from '../../core/chat/file-problem.ts';
 import { teamPlaces } from '../../core/clients/roles.ts';
 import { budgetMessages } from '../../core/messages/budget.ts';
 import { enqueueMessage, placeOf } from '../../core/store/outbox.ts';
@@ -20,7 +20,7 @@ import type { Location } from './workspace.ts';
 
 /** The limit on the text of all attachments in one turn. */
 const MAX_CHARS = 3 * PAGE;
-const SETUP_PROBLEMS: Problem[] = ['scope', 'noImageLibrary', 'unsaved'];
+const SETUP_PROBLEMS: FileProblemKind[] = ['scope', 'noImageLibrary', 'unsaved'];
 
 declare module '../../core/feature.ts' {
   interface Hooks {
@@ -97,11 +97,11 @@ function failureOf(
   const messages = fileMessages[language];
   let cause = messages.fault;
   if (error instanceof FileProblem) {
-    cause = explain(error.problem, language);
+    cause = describeFileProblem(error.problem, language);
     if (!SETUP_PROBLEMS.includes(error.problem)) return { failure: cause };
   } else if (error instanceof CapReached) cause = budgetMessages[language].paused;
   else if (error instanceof ProxyError)
-    cause = `${explain('unreachable', language)} (${escapeMarkdown(error.message)})`;
+    cause = `${describeFileProblem('unreachable', language)} (${escapeMarkdown(error.message)})`;
   else if (error instanceof UserError) cause = messages.notTranscribed(escapeMarkdown(messageOf(error)));
   else log.error({ err: error }, 'a file could not be read');
   return conversation.clientFacing ? { failure: messages.notNow, forTeam: cause } : { failure: cause };

@@ -13,13 +13,13 @@ import type { ClientPress } from '../../core/decisions/kind.ts';
 import { addAudit } from '../../core/store/audit.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { attempt } from '../../core/util/files.ts';
+import { tryFileOperation } from '../../core/util/files.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, firstWord } from '../../core/util/text.ts';
 import { fileMessages } from './messages.ts';
 import { offerToShare } from './share-file.ts';
 import { allVersions, isTooLargeToKeep, MAX_VERSION_MB, type Version, versionDays, versionsOf } from './versions.ts';
-import { atPath, locate, possibleLocations } from './workspace.ts';
+import { atPath, possibleLocations, resolveWorkspacePath } from './workspace.ts';
 import { saveFile } from './workspace-changes.ts';
 
 const MAX_LISTED = 15;
@@ -51,7 +51,7 @@ const versionsAt = (viewer: Viewer, given: string): Promise<Version[]> =>
 
 /** Where a version is restored to. Undefined if a symlink now points that path at another audience's folder. */
 const restoreLocation = (viewer: Viewer, { name, audience }: Version) =>
-  attempt(() => possibleLocations(name, viewer).find((at) => at.audience === audience));
+  tryFileOperation(() => possibleLocations(name, viewer).find((at) => at.audience === audience));
 
 async function listRecentFiles(viewer: Viewer, prefix: string): Promise<Reply> {
   const { client } = viewer;
@@ -123,7 +123,7 @@ export async function runFiles(context: CommandContext): Promise<Reply> {
 }
 
 const hasVersions = (viewer: Viewer, given: string) =>
-  attempt(() => versionsOf(viewer.client, locate(given, viewer)).length > 0);
+  tryFileOperation(() => versionsOf(viewer.client, resolveWorkspacePath(given, viewer)).length > 0);
 
 /** The presser can restore only the versions that they could list in their own DM. The reply is private. */
 export async function pressRestore({ client, by, subject }: ClientPress, role: Role): Promise<Reply> {

@@ -7,13 +7,13 @@ import type { Client } from '../../core/clients/client.ts';
 import { dataParts } from '../../core/data/feature-data.ts';
 import type { ForgetPart } from '../../core/data/forget.ts';
 import type { Matcher } from '../../core/data/matcher.ts';
-import { aboutNames } from '../../core/data/messages.ts';
+import { sentenceWithNames } from '../../core/data/messages.ts';
 import { defineMessages } from '../../core/messages/language.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import { decodeText } from '../../core/util/encoding.ts';
 import { codeOf, UserError } from '../../core/util/errors.ts';
 import { MB } from '../../core/util/files.ts';
-import { pacer } from '../../core/util/yield.ts';
+import { createYielder } from '../../core/util/yield.ts';
 import { kindOf, MAX_MB, readDocument } from '../documents/index.ts';
 import { MAX_TEXT_MB } from './text-file.ts';
 import { deleteVersion, type StoredFile, storedFiles } from './versions.ts';
@@ -40,8 +40,8 @@ const SLICE_CHARS = 50_000;
 /** Each document is parsed in a child process, and a person is waiting for the preview. */
 const DOCUMENTS_TIMEOUT = 20 * SECOND;
 
-export async function textHolds(matcher: Matcher, text: string): Promise<boolean> {
-  const yieldIfDue = pacer();
+export async function textMatches(matcher: Matcher, text: string): Promise<boolean> {
+  const yieldIfDue = createYielder();
   for (let start = 0; start < text.length; await yieldIfDue()) {
     const end = text.indexOf('\n', start + SLICE_CHARS) + 1 || text.length;
     if (matcher.matches(text.slice(start, end))) return true;
@@ -51,18 +51,18 @@ export async function textHolds(matcher: Matcher, text: string): Promise<boolean
 }
 
 /** Undefined if the file cannot be read as text, or if it is a document and the signal has aborted. */
-export async function fileHolds(matcher: Matcher, file: string, signal?: AbortSignal): Promise<boolean | undefined> {
+export async function fileMatches(matcher: Matcher, file: string, signal?: AbortSignal): Promise<boolean | undefined> {
   try {
     const { size } = await fs.promises.stat(file);
     if (size > MAX_MB * MB) return undefined;
     const bytes = await fs.promises.readFile(file);
     const kind = kindOf(bytes);
     if (kind === 'pdf' || kind === 'zip') {
-      return await textHolds(matcher, await readDocument(bytes, path.basename(file), signal));
+      return await textMatches(matcher, await readDocument(bytes, path.basename(file), signal));
     }
     if (kind !== 'other' || size > MAX_TEXT_MB * MB) return undefined;
     const text = decodeText(bytes);
-    return text.includes('\0') ? undefined : await textHolds(matcher, text);
+    return text.includes('\0') ? undefined : await textMatches(matcher, text);
   } catch (error) {
     if (signal?.aborted || error instanceof UserError || codeOf(error)) return undefined;
     throw error;
@@ -80,7 +80,7 @@ async function findFiles(
   for (const settle of dataParts(client.features, 'settle')) await settle(client);
   for await (const file of storedFiles(client)) {
     if (!wanted(file)) continue;
-    const holds = matcher.matches(file.relative) || (await fileHolds(matcher, file.real, signal));
+    const holds = matcher.matches(file.relative) || (await fileMatches(matcher, file.real, signal));
     if (holds) (file.keptAt ? found.versions : found.files).push(file);
     else if (holds === undefined) found.unread++;
   }
@@ -105,10 +105,10 @@ export const forget: ForgetPart = {
     const erasable = versions.filter(mayErase);
     return () => ({
       versions: erasable,
-      erased: [aboutNames(client, messages.versions, namesIn(erasable))],
+      erased: [sentenceWithNames(client, messages.versions, namesIn(erasable))],
       left: [
-        aboutNames(client, messages.filesLeft, namesIn(files)),
-        aboutNames(client, messages.versionsLeft, namesIn(versions.filter((version) => !mayErase(version)))),
+        sentenceWithNames(client, messages.filesLeft, namesIn(files)),
+        sentenceWithNames(client, messages.versionsLeft, namesIn(versions.filter((version) => !mayErase(version)))),
       ],
       unsearched: [unread > 0 && messages.unread(unread)],
     });

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { privateOwner } from '../../core/chat/audience.ts';
-import { attempt } from '../../core/util/files.ts';
-import { type Location, locate } from './workspace.ts';
+import { tryFileOperation } from '../../core/util/files.ts';
+import { type Location, resolveWorkspacePath } from './workspace.ts';
 import { saveFile, type Writer } from './workspace-changes.ts';
 
 /** A character takes up to four bytes, and a file name is limited to 255 bytes. */
@@ -26,9 +26,11 @@ export function safeName(given: string): { stem: string; extension: string } {
 export function saveToInbox(access: Writer, name: string, bytes: Buffer): Location {
   const folder = privateOwner(access.scope.audience) ? 'private/inbox' : 'inbox';
   const { stem, extension } = safeName(name);
-  locate(folder, access);
+  resolveWorkspacePath(folder, access);
   for (let count = 1; count <= MAX_NAME_SUFFIX; count++) {
-    const at = attempt(() => locate(`${folder}/${stem}${count > 1 ? `-${count}` : ''}${extension}`, access));
+    const at = tryFileOperation(() =>
+      resolveWorkspacePath(`${folder}/${stem}${count > 1 ? `-${count}` : ''}${extension}`, access),
+    );
     if (!at) continue;
     const existing = fs.lstatSync(at.entry, { throwIfNoEntry: false });
     if (!existing) saveFile({ client: access.client, scope: access.scope }, at, bytes);

@@ -1,4 +1,4 @@
-export { fileHolds, textHolds } from './forget.ts';
+export { fileMatches as fileHolds, textMatches as textHolds } from './forget.ts';
 export { saveToInbox } from './inbox.ts';
 export { linesThatFit } from './page.ts';
 export { sendFile } from './send-file.ts';
@@ -6,5 +6,5 @@ export { autoOfferShare, TO_SHARE } from './share-file.ts';
 export { linesOf, loadText, PAGE, requireFile, unixLines } from './text-file.ts';
 export { readFile } from './tools.ts';
 export { keepVersion, sameBytes, type TreeEntry, walkTree } from './versions.ts';
-export { atPath, type Location, locate, SHARED_SCOPE } from './workspace.ts';
+export { atPath, type Location, resolveWorkspacePath as locate, SHARED_SCOPE } from './workspace.ts';
 export { prepareChange, removeFile, saveFile, type Writer } from './workspace-changes.ts';

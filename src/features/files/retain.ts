@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isOldFile, type Night } from '../../core/data/retain.ts';
+import { isOldFile, type RetentionContext } from '../../core/data/retain.ts';
 import { statement } from '../../core/search/tables.ts';
 import { listFolder } from '../../core/util/files.ts';
 
@@ -13,7 +13,7 @@ async function isRealFolder(root: string, parts: string[]): Promise<boolean> {
 }
 
 /** Deletes the old files that people sent, unless unfinished work mentions them. */
-export async function deleteOldInboxFiles({ client, busy }: Night, before: number): Promise<void> {
+export async function deleteOldInboxFiles({ client, busy }: RetentionContext, before: number): Promise<void> {
   const mentions = `SELECT 1 FROM messages WHERE conversation IN (${busy}) AND instr(parts, ?)`;
   const inUse = (name: string) => statement(client, mentions).get(name) !== undefined;
   const [workspace, people] = [path.join(client.folder, 'workspace'), path.join(client.folder, 'private')];

@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { defineTool } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { attempt } from '../../core/util/files.ts';
+import { tryFileOperation } from '../../core/util/files.ts';
 import { clip } from '../../core/util/text.ts';
 import { linesOf, loadText } from './text-file.ts';
 import { atPath, type Entry, walk } from './workspace.ts';
@@ -53,7 +53,7 @@ async function search(entries: AsyncIterable<Entry>, query: string, signal: Abor
     if (index === MAX_READ.files || bytes > MAX_READ.bytes) {
       return report(`[All names were searched, but the text of only ${index} files. Give a narrower path.]`);
     }
-    const file = attempt(() => loadText(real));
+    const file = tryFileOperation(() => loadText(real));
     if (file) bytes += file.bytes.length;
     else if (fs.existsSync(real)) skipped++;
     for (const row of matchesIn(name, file?.text ?? '', pattern, query.length)) if (rows.push(row) > MAX_MATCHES) break;

@@ -19,14 +19,14 @@ import { approvalMessages } from '../../core/messages/approvals.ts';
 import { cardCopies, enqueueMessage, placeOf, withdraw } from '../../core/store/outbox.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { attempt } from '../../core/util/files.ts';
+import { tryFileOperation } from '../../core/util/files.ts';
 import { type Address, sha256 } from '../../core/util/ids.ts';
 import { redact } from '../../core/util/secrets.ts';
-import { clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
+import { clip, escapeInvisible, escapeMarkdown, fenced } from '../../core/util/text.ts';
 import { fileMessages } from './messages.ts';
 import { requireFile } from './text-file.ts';
 import { isTooLargeToKeep, MAX_VERSION_MB } from './versions.ts';
-import { atPath, type Location, locate, SHARED_SCOPE } from './workspace.ts';
+import { atPath, type Location, resolveWorkspacePath, SHARED_SCOPE } from './workspace.ts';
 import { saveFile } from './workspace-changes.ts';
 
 const MAX_INLINE_CHARS = 2400;
@@ -59,15 +59,18 @@ function readShareable(client: Client, { real }: Location): Buffer {
 }
 
 function planShare(client: Client, { origin, from, to }: ShareRequest) {
-  const source = locate(from, { client, scope: origin });
+  const source = resolveWorkspacePath(from, { client, scope: origin });
   const bytes = readShareable(client, source);
   const inShared = `shared/${source.relative.replace(new RegExp(`^${TO_SHARE}/`), '')}`;
   const defaultTarget = privateOwner(source.audience) && !origin.clientFacing ? source.relative : inShared;
-  const target = locate(to ?? defaultTarget, { client, scope: origin.clientFacing ? SHARED_SCOPE : TEAM_SCOPE });
+  const target = resolveWorkspacePath(to ?? defaultTarget, {
+    client,
+    scope: origin.clientFacing ? SHARED_SCOPE : TEAM_SCOPE,
+  });
   if (!isWider(target.audience, source.audience)) throw new UserError(messagesOf(client).notWider);
   const replaced = fs.existsSync(target.real) && sha256(readShareable(client, target));
   const text = isUtf8(bytes) && !bytes.includes(0) ? bytes.toString('utf8', 0, 4 * MAX_INLINE_CHARS + 4) : undefined;
-  const shown = text && visible(redact(text));
+  const shown = text && escapeInvisible(redact(text));
   const fits = shown !== undefined && shown.length <= MAX_INLINE_CHARS;
   return { source, target, bytes, replaced, shown, fits, digest: `${sha256(bytes)} ${target.audience} ${replaced}` };
 }
@@ -120,7 +123,7 @@ export function offerToShare(client: Client, request: ShareRequest, ownerAgreed 
 /** Offers to share a file that the agent has just written. Does nothing if the file cannot be offered. */
 export function autoOfferShare({ client, conversation, requester }: ToolContext, from: string): void {
   const request = { origin: conversation, from, requester: requester.id };
-  attempt(() => {
+  tryFileOperation(() => {
     // Avoids attaching a long file again after each edit. Pressing the outdated card posts a fresh one.
     if (pendingShareFor(client, request) && !planShare(client, request).fits) return;
     offerToShare(client, request);
@@ -152,7 +155,7 @@ function acceptShare(client: Client, proposal: Proposal<Share>, by: Sender): und
   const messages = messagesOf(client);
   const share = proposal.payload;
   const close = (state: 'approved' | 'cancelled', body: string) => closeProposal(client, proposal, state, { by, body });
-  const found = attempt(() => planShare(client, share));
+  const found = tryFileOperation(() => planShare(client, share));
   if (found?.digest !== share.digest) {
     close('cancelled', messages.changed);
     // Newer private text is shown to its owner first, even if this card was with the approvers.
@@ -194,7 +197,7 @@ export const shareFileTool = defineTool({
       const { target } = planShare(client, request);
       return {
         text: `Not shared yet. A card is posted, and the file is copied to ${target.name} when a person presses it. Do not wait.`,
-        commit: () => void attempt(() => offerToShare(client, request)),
+        commit: () => void tryFileOperation(() => offerToShare(client, request)),
       };
     }),
 });

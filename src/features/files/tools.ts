@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { z } from 'zod';
 import { defineTool, type Tool } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { attempt } from '../../core/util/files.ts';
+import { tryFileOperation } from '../../core/util/files.ts';
 import { imageForModel, kindOf, MAX_MB, readDocument } from '../documents/index.ts';
 import { linesThatFit } from './page.ts';
 import { searchFiles } from './search-files.ts';
@@ -112,7 +112,7 @@ const listFiles = defineTool({
           note = '\n[There are more. List a folder or search.]';
           break;
         }
-        rows.push(isFolder ? `${name}/` : `${name} (${attempt(() => fs.statSync(real).size) ?? '?'} B)`);
+        rows.push(isFolder ? `${name}/` : `${name} (${tryFileOperation(() => fs.statSync(real).size) ?? '?'} B)`);
       }
       return rows.length ? { text: rows.sort().join('\n') + note, untrusted: true } : { text: '(no files)' };
     }),

@@ -6,7 +6,7 @@ import { setImmediate } from 'node:timers/promises';
 import { type Audience, privateFolder, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
 import { isWithin } from '../../core/subprocess/host-paths.ts';
 import { codeOf, UserError } from '../../core/util/errors.ts';
-import { attempt, isMissing, listFolder } from '../../core/util/files.ts';
+import { isMissing, listFolder, tryFileOperation } from '../../core/util/files.ts';
 import { type FileKey, readEntries } from './versions.ts';
 
 export type FileAccess = { client: { folder: string }; scope: Scope };
@@ -101,7 +101,7 @@ export function possibleLocations(given: string, access: FileAccess): [Location]
 }
 
 /** In a DM, a path that is not in the workspace resolves to the private folder, so new files are private. */
-export function locate(given: string, access: FileAccess): Location {
+export function resolveWorkspacePath(given: string, access: FileAccess): Location {
   const [common, own] = possibleLocations(given, access);
   return own && !fs.existsSync(common.real) ? own : common;
 }
@@ -119,8 +119,8 @@ async function* childrenOf(folder: Location, access: FileAccess): AsyncGenerator
   for await (const child of readEntries(folder.real)) children.push(child);
   if (children.length <= MAX_SORTED) children.sort((a, b) => (a.name < b.name ? -1 : 1));
   const resolved = (name: string) =>
-    attempt(() => {
-      const at = locate(name, access);
+    tryFileOperation(() => {
+      const at = resolveWorkspacePath(name, access);
       return { ...at, isFolder: fs.statSync(at.real).isDirectory() };
     });
   const atRoot = folder.name === '.';
@@ -143,9 +143,9 @@ async function* childrenOf(folder: Location, access: FileAccess): AsyncGenerator
 
 /** Yields the file at a path, or a folder's contents breadth first. Symlinks to folders are not entered. */
 export async function* walk(given: string, access: FileAccess): AsyncGenerator<Entry> {
-  const start = locate(given, access);
+  const start = resolveWorkspacePath(given, access);
   if (!fs.statSync(start.real).isDirectory()) return yield { ...start, isFolder: false };
-  const isFolder = ({ real }: Location) => attempt(() => fs.statSync(real).isDirectory());
+  const isFolder = ({ real }: Location) => tryFileOperation(() => fs.statSync(real).isDirectory());
   const folders = possibleLocations(given, access).filter(isFolder);
   for (const folder of folders) {
     for await (const found of childrenOf(folder, access)) {
@@ -175,7 +175,7 @@ export async function atPath<T>(
   action: (at: Location) => T | Promise<T>,
 ): Promise<T> {
   try {
-    return await action(locate(given, access));
+    return await action(resolveWorkspacePath(given, access));
   } catch (error) {
     const code = codeOf(error);
     if (!code) throw error;

@@ -1,6 +1,6 @@
 import type { Client } from '../../core/clients/client.ts';
 import { dmOf } from '../../core/clients/roles.ts';
-import { type Command, type CommandContext, changeable, type Reply } from '../../core/commands/command.ts';
+import { type Command, type CommandContext, type Reply, writableAudiences } from '../../core/commands/command.ts';
 import { backupHours } from '../../core/config/backups.ts';
 import type { CardLine, ForgetPreview, Matches } from '../../core/data/forget.ts';
 import { Matcher } from '../../core/data/matcher.ts';
@@ -41,7 +41,7 @@ function matchLines({ client, event: { args } }: CommandContext, matches: Matche
 async function offer(context: CommandContext, matcher: Matcher): Promise<Reply> {
   const { client, event, scope } = context;
   const messages = forgetMessages[client.settings.language];
-  const [person, audiences] = [event.sender.id, changeable(context)];
+  const [person, audiences] = [event.sender.id, writableAudiences(context)];
   const query = { client, matcher, audiences, person };
   const parts = await loadParts(client);
   const previewers: ((matches: Matches) => ForgetPreview)[] = [];

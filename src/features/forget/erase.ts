@@ -1,23 +1,23 @@
 // Carries out a confirmed `/forget`. It runs in many short transactions so that it blocks no other work, and each step
 // is idempotent so that the job can restart after a crash.
 
-import { noteErasure } from '../../core/agent/erasures.ts';
+import { recordErasure } from '../../core/agent/erasures.ts';
 import { type CallFilter, interruptCalls, withCallsBlocked } from '../../core/agent/interrupt.ts';
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { dataParts } from '../../core/data/feature-data.ts';
 import {
-  type Erasing,
+  type ErasureContext,
   type ExternalMatch,
   externalAudiences,
   type Findings,
   type ForgetPart,
   type ForgetQuery,
   type ForgetSteps,
-  holding,
   type Matches,
-  noteQuote,
   reachOf,
+  recordQuote,
+  scanFor,
 } from '../../core/data/forget.ts';
 import { Matcher } from '../../core/data/matcher.ts';
 import type { WordHash } from '../../core/data/word-hash.ts';
@@ -68,7 +68,7 @@ export interface ErasureRun {
   signal?: AbortSignal;
 }
 
-export type Erased = Pick<Progress, 'entries' | 'messages'> & Erasing['result'];
+export type Erased = Pick<Progress, 'entries' | 'messages'> & ErasureContext['result'];
 
 export const loadParts = (client: Client): Promise<ForgetPart[]> =>
   Promise.all(dataParts(client.features, 'forget').map((load) => load()));
@@ -85,7 +85,7 @@ export async function findMatches(parts: ForgetPart[], query: ForgetQuery): Prom
   for (const part of parts) await part.find?.(query, found);
   const owners = new Set([...found.entries.map(({ audience }) => audience), ...found.undoCopies]);
   const [rows, copies]: [HistoryRow[], HistoryRow[]] = [[], []];
-  await readMatching(client, history, holding(query, 'text', 'speaker', 'files'), (batch) => {
+  await readMatching(client, history, scanFor(query, 'text', 'speaker', 'files'), (batch) => {
     for (const row of batch) {
       if (row.channel === MEMORY_CHANNEL || row.at > until || !rowMatches(matcher, row)) continue;
       if (audiences.includes(row.audience)) {
@@ -96,8 +96,8 @@ export async function findMatches(parts: ForgetPart[], query: ForgetQuery): Prom
   });
   // A post only repeats what is stored elsewhere, so it counts only when it is the last copy.
   if (owners.size + found.quotes.size === 0) {
-    await readMatching(client, posts, holding(query, 'text'), (batch) => {
-      for (const { messageId, audience, text } of batch) noteQuote(query, found, messageId, text, audience);
+    await readMatching(client, posts, scanFor(query, 'text'), (batch) => {
+      for (const { messageId, audience, text } of batch) recordQuote(query, found, messageId, text, audience);
     });
   }
   return { ...found, rows, copies, owners: [...owners], holders: [...new Set([...owners, ...found.quotes.values()])] };
@@ -112,7 +112,7 @@ export async function erase(client: Client, search: Search, run: ErasureRun): Pr
   const matcher = new Matcher(erasure.words);
   const query = { client, matcher, audiences, person, until: repeat && at, signal };
   const parts = await loadParts(client);
-  const runSteps = async (erasing: Erasing, ...steps: (keyof ForgetSteps)[]) => {
+  const runSteps = async (erasing: ErasureContext, ...steps: (keyof ForgetSteps)[]) => {
     for (const step of steps) for (const part of parts) await part[step]?.(erasing);
   };
   let reaches = reachOf(run.progress?.holders ?? erasure.holders ?? audiences);
@@ -123,7 +123,7 @@ export async function erase(client: Client, search: Search, run: ErasureRun): Pr
       messages.flatMap(({ parts }) => parts.map((one) => (one.type === 'call' ? one.input : one.text))),
     ]);
 
-  client.commit(() => noteErasure(client));
+  client.commit(() => recordErasure(client));
   const done = await withCallsBlocked(client, holdsWords, async () => {
     const matches = await findMatches(parts, query);
     if (!run.progress && !run.allows(matches)) return undefined;
@@ -142,7 +142,7 @@ export async function erase(client: Client, search: Search, run: ErasureRun): Pr
     logErasure(client, id, { at, words: matcher.hashes(), person, audiences, holders, messageIds });
     run.save(progress);
 
-    const erasing: Erasing = {
+    const erasing: ErasureContext = {
       ...query,
       search,
       reaches,
@@ -173,7 +173,7 @@ export async function erase(client: Client, search: Search, run: ErasureRun): Pr
       if (reaches(post.audience) || matcher.touches(post.text)) deletePost(client, post);
     });
     await runSteps(erasing, 'external');
-    client.commit(() => noteErasure(client));
+    client.commit(() => recordErasure(client));
     return { erasing, progress };
   });
   if (!done) return undefined;

@@ -1,7 +1,7 @@
 // Erasures as stored jobs: one for each confirmed card, and one for each logged erasure that a restore has undone.
 
 import { eq } from 'drizzle-orm';
-import { noteErasure } from '../../core/agent/erasures.ts';
+import { recordErasure } from '../../core/agent/erasures.ts';
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Sender } from '../../core/chat/events.ts';
 import type { AdminApp } from '../../core/clients/app.ts';
@@ -89,7 +89,7 @@ async function runJob(client: Client, search: Search, id: string, signal?: Abort
     if (erased) markApplied(client, id);
     closeCard(client, job, erased);
     // After closing the card, which may name a file by the erased words, so that no record of the card is kept.
-    noteErasure(client);
+    recordErasure(client);
     setTimer(client, 'purge', '', client.clock.now());
   });
 }

@@ -3,7 +3,7 @@
 import { request as octokit } from '@octokit/request';
 import { z } from 'zod';
 import type { Client } from '../../core/clients/client.ts';
-import { bounded, isTooLarge } from '../../core/util/byte-limit.ts';
+import { isTooLarge, limitResponseSize } from '../../core/util/byte-limit.ts';
 import { localTime, MINUTE, SECOND, sleep, systemClock } from '../../core/util/clock.ts';
 import { proxyErrorIn, UserError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
@@ -118,7 +118,7 @@ export class GitHub {
     // Read the body here, because the SDK treats a truncated body as an empty one.
     const whole: typeof fetch = async (url, init) => {
       const response = await fetch(url, init);
-      return new Response(response.body && (await bounded(response, MAX_MB).arrayBuffer()), response);
+      return new Response(response.body && (await limitResponseSize(response, MAX_MB).arrayBuffer()), response);
     };
     // A transferred issue redirects, perhaps into another client's repository.
     const send = (signal: AbortSignal) =>

@@ -28,8 +28,8 @@ const digestSource: ScheduleSource<Sources['digest']> = {
     const messages = messagesOf(client);
     return [messages.digestInput, messages.repositories(escapeMarkdown(repositories.join(', ')))];
   },
-  start: async (context, { repositories }, firing, closing) =>
-    (await import('./scheduled-digest.ts')).startDigest(context, repositories, firing, closing),
+  start: async (context, { repositories }, firing, shutdown) =>
+    (await import('./scheduled-digest.ts')).startDigest(context, repositories, firing, shutdown),
 };
 
 export const githubFeature: Feature = {

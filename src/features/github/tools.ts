@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { paged } from '../../core/tools/paging.ts';
+import { formatPage } from '../../core/tools/paging.ts';
 import { defineTool, type Tool, type ToolContext, type ToolResult } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { holdsSecret } from '../../core/util/secrets.ts';
+import { containsSecret } from '../../core/util/secrets.ts';
 import { isTeamOnly, lacking, ownRepository } from './access.ts';
 import type { GitHub } from './api.ts';
 
@@ -31,14 +31,14 @@ const readPart =
   (what: 'readThread' | 'readDiff') =>
   ({ repository, number, offset }: z.infer<typeof PART>, context: ToolContext) =>
     withRepository(context, repository, async (github, name) =>
-      paged(`${name} #${number}`, await (await loadIssues())[what](github, name, number), offset, context.client),
+      formatPage(`${name} #${number}`, await (await loadIssues())[what](github, name, number), offset, context.client),
     );
 
 type Write = { repository: string; title?: string; body?: string; labels?: string[] };
 
 /** Validates the call before an approval card is shown. Returns the repository. */
 async function checkedTarget(input: Write, { client }: ToolContext) {
-  if (holdsSecret([input.title, input.body, input.labels].flat().join('\n')))
+  if (containsSecret([input.title, input.body, input.labels].flat().join('\n')))
     throw new UserError('The text holds a secret.');
   return ownRepository(client, input.repository);
 }

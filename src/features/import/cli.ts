@@ -5,8 +5,8 @@ import { setImmediate } from 'node:timers/promises';
 import { type Audience, privateOwner } from '../../core/chat/audience.ts';
 import { WrongSource } from '../../core/chat/chat-export.ts';
 import { platformsOf } from '../../core/chat/platforms.ts';
-import { type Invocation, print, tell } from '../../core/cli/command.ts';
-import { findClient, soundSettings } from '../../core/cli/settings.ts';
+import { type Invocation, print, printNotice } from '../../core/cli/command.ts';
+import { findClient, requireValidSettings } from '../../core/cli/settings.ts';
 import { prepareHome } from '../../core/clients/home.ts';
 import { roleIn } from '../../core/clients/roles.ts';
 import { toAddress } from '../../core/config/addresses.ts';
@@ -62,21 +62,21 @@ function describe({ counts, left }: Report, messages: Messages): string[] {
 }
 
 export async function run(invocation: Invocation): Promise<number> {
-  const { home, say, flags, operands, language } = invocation;
+  const { home, messages: cli, flags, operands, language } = invocation;
   const messages = importMessages[language];
   const platforms = platformsOf(invocation);
   const kinds = sourceKinds(platforms, language);
   const kind = kinds.find(({ name }) => name === operands[0]?.toLowerCase());
   const names = kinds.map(({ name }) => name);
-  if (!kind) throw new UserError(say.notOneOf('KIND', operands[0] ?? '', names));
+  if (!kind) throw new UserError(cli.notOneOf('KIND', operands[0] ?? '', names));
   if (flags.agent && kind.name !== 'openclaw') throw new UserError(messages.onlyOpenClaw);
   const source = sourceOf(kind, invocation, messages);
   prepareHome(home);
   // With a broken settings file, another client's channel could look unassigned.
-  const all = soundSettings(invocation);
-  const client = findClient(all, flags.client ?? '', say);
+  const all = requireValidSettings(invocation);
+  const client = findClient(all, flags.client ?? '', cli);
   const settings = all.clients.get(client);
-  if (!settings) throw new UserError(say.unknownClient(client, [...all.clients.keys()]));
+  if (!settings) throw new UserError(cli.unknownClient(client, [...all.clients.keys()]));
   const { operators } = all.install;
   const owner = flags.owner ? toAddress(flags.owner, platforms) : (operators.length === 1 && operators[0]) || TERMINAL;
   if ((roleIn({ settings, operators }, owner) ?? 'guest') === 'guest') throw new UserError(messages.notOfTeam(owner));
@@ -96,7 +96,7 @@ export async function run(invocation: Invocation): Promise<number> {
       read += items.length;
       if (systemClock.now() - toldAt >= PROGRESS_MS) {
         toldAt = systemClock.now();
-        tell(messages.importProgress(read));
+        printNotice(messages.importProgress(read));
       }
       return call(importBatchRequest, { ...choices, items });
     }).catch((error) => {
@@ -109,12 +109,12 @@ export async function run(invocation: Invocation): Promise<number> {
     });
     if (report.counts.length > 0 || choices.dryRun) print(messages.heading(client, choices.dryRun));
     print(describe(report, messages).join('\n'));
-    for (const typed of unmatched) tell(messages.unmatched(typed));
+    for (const typed of unmatched) printNotice(messages.unmatched(typed));
     if (!choices.dryRun) {
       const added = new Set<string>(report.counts.filter(({ added }) => added > 0).map(({ kind }) => kind));
-      for (const [kind, next] of Object.entries(messages.next)) if (added.has(kind)) tell(next(client));
+      for (const [kind, next] of Object.entries(messages.next)) if (added.has(kind)) printNotice(next(client));
       if (report.counts.some(({ kind }) => kind === 'message')) {
-        tell(messages.indexing);
+        printNotice(messages.indexing);
         await call(indexRequest, { client });
       }
     }

@@ -6,7 +6,15 @@ import type { PlatformDefinition } from '../../core/chat/platform-definition.ts'
 import { readVariables } from '../../core/config/environment.ts';
 import { readText } from '../../core/util/files.ts';
 import { foldersIn } from '../../core/util/folders.ts';
-import { dig, type Fields, fieldsOf, fromSeconds, listOf, spokenText, stringOf } from '../../core/util/loose-json.ts';
+import {
+  dig,
+  type Fields,
+  fieldsOf,
+  fromSeconds,
+  listOf,
+  stringOf,
+  textOfContent,
+} from '../../core/util/loose-json.ts';
 import { oneLine, parseJson } from '../../core/util/text.ts';
 import { parseYaml } from '../../core/util/yaml.ts';
 import { type DatabaseCopy, fromDatabase } from './database.ts';
@@ -61,7 +69,7 @@ function* history(platforms: PlatformDefinition[], copy: DatabaseCopy): Generato
     order by m.session_id, min(m.timestamp)`);
   for (const row of rows) {
     const content = stringOf(row.content);
-    const text = spokenText(content.startsWith(PARTS) ? parseJson(content.slice(PARTS.length)) : content);
+    const text = textOfContent(content.startsWith(PARTS) ? parseJson(content.slice(PARTS.length)) : content);
     const [at, source, thread] = [fromSeconds(row.timestamp), stringOf(row.source), stringOf(row.session_id)];
     if (!text.trim() || text.startsWith('[CONTEXT COMPACTION')) continue;
     if (AUTOMATIC.includes(source)) yield leftOut(`state.db (${source})`, 'automatic');

@@ -2,7 +2,7 @@
 
 import { leftOut } from '../../core/chat/chat-export.ts';
 import { dig, type Fields, fieldsOf, listOf, stringOf } from '../../core/util/loose-json.ts';
-import { holdsSecret } from '../../core/util/secrets.ts';
+import { containsSecret } from '../../core/util/secrets.ts';
 import type { SourceItem } from './items.ts';
 
 const SECRET_FLAG = /^-.*(token|secret|pass|pwd|key|auth|credential|header|cookie)|^-[Hpkt]$/i;
@@ -12,7 +12,7 @@ const RANDOM = /(?=[\w-]*\d)[\w-]{16,}|[a-z]{24,}/i;
 const REFERENCE = /\$\{(?:env:)?(\w+)\}/g;
 
 const isPlain = (text: string): boolean =>
-  !holdsSecret(text) && !RANDOM.test(text) && (PLAIN_ARGUMENT.test(text) || PLAIN_URL.test(text));
+  !containsSecret(text) && !RANDOM.test(text) && (PLAIN_ARGUMENT.test(text) || PLAIN_URL.test(text));
 
 function* serverOf(written: string, given: Fields, known: Fields): Generator<SourceItem> {
   const from = `MCP ${written}`;
@@ -24,7 +24,7 @@ function* serverOf(written: string, given: Fields, known: Fields): Generator<Sou
     .replace(/-$/, '');
   const [command, url] = [stringOf(given.command), stringOf(given.url)];
   if (!name || !(command || url)) return yield leftOut(from, 'incomplete');
-  if (!url && (holdsSecret(command) || /\s-|=|\$\{/.test(command))) return yield leftOut(from, 'commandLine');
+  if (!url && (containsSecret(command) || /\s-|=|\$\{/.test(command))) return yield leftOut(from, 'commandLine');
 
   const variables: Record<string, string> = {};
   const unset: string[] = [];

@@ -5,7 +5,7 @@ import { leftOut } from '../../core/chat/chat-export.ts';
 import type { PlatformDefinition } from '../../core/chat/platform-definition.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import { namesIn } from '../../core/util/folders.ts';
-import { dig, fieldsOf, spokenText, stringOf } from '../../core/util/loose-json.ts';
+import { dig, fieldsOf, stringOf, textOfContent } from '../../core/util/loose-json.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { type DatabaseCopy, fromDatabase } from './database.ts';
 import { splitObjects } from './history/json.ts';
@@ -31,7 +31,7 @@ function* messageIn(from: string, session: string, room: Room | undefined, json:
   const event = fieldsOf(parseJson(json));
   if (!event.type) return yield leftOut(from, 'badRecord');
   const { role, content, timestamp, __openclaw: sender } = fieldsOf(event.message);
-  const text = spokenText(content);
+  const text = textOfContent(content);
   if (event.type !== 'message' || (role !== 'user' && role !== 'assistant')) return;
   if (!text.trim() || /^(NO_REPLY|HEARTBEAT_OK)$/.test(text.trim())) return;
   const at = Date.parse(stringOf(event.timestamp)) || Math.round(Number(timestamp));

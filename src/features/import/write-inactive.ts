@@ -10,7 +10,7 @@ import { isServerName } from '../../core/config/mcp.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { slugOf } from '../../core/util/loose-json.ts';
 import { redact } from '../../core/util/secrets.ts';
-import { visible } from '../../core/util/text.ts';
+import { escapeInvisible } from '../../core/util/text.ts';
 import { createSchedule, newPlan, nextAfter, pauseSchedule } from '../schedules/index.ts';
 import {
   gatesOf,
@@ -53,7 +53,7 @@ export function writeSkillItem(ledger: Ledger, { from, files, others, ...item }:
   if (!ledger.take('skill', id) || dryRun) return;
   const messages = hubMessages[client.settings.language];
   const replaces = [library, library.parent].some((one) => recordOf(one, name)?.hash);
-  const warnings = [...(replaces ? [messages.replacesOther] : []), ...scan(bundle, messages)].map(visible);
+  const warnings = [...(replaces ? [messages.replacesOther] : []), ...scan(bundle, messages)].map(escapeInvisible);
   const checks = { gates: gatesOf(name, bundle), duplicates: replaces ? 'upgrade' : 'unchecked', warnings } as const;
   const staged = { name, bundle, checks, author: 'person', trigger: `steward import ${source}`, by: owner } as const;
   stage(library, { ...staged, client: client.id }, teamPlaces(client));

@@ -1,7 +1,7 @@
 // Imports identity files and memory. Both only add to a file.
 import path from 'node:path';
 import { writeAtomically } from '../../core/util/files.ts';
-import { holdsSecret, REDACTED } from '../../core/util/secrets.ts';
+import { containsSecret, REDACTED } from '../../core/util/secrets.ts';
 import { withoutComments } from '../../core/util/text.ts';
 import {
   archiveFile,
@@ -35,7 +35,7 @@ function safeBlocks(ledger: Ledger, { from, text, others }: ItemOf<'identity' | 
     if (depth > 0 && depth <= droppedDepth) droppedDepth = 0;
     const foreign = droppedDepth > 0 || namesOtherClient(ledger.context, raw, others);
     if (foreign) droppedDepth ||= depth;
-    const secret = !foreign && (raw.includes(REDACTED) || holdsSecret(raw));
+    const secret = !foreign && (raw.includes(REDACTED) || containsSecret(raw));
     if (secret || (foreign && isEntry(block))) ledger.leave(from, secret ? 'secret' : 'namesOther');
     return !foreign && !secret;
   });

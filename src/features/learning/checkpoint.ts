@@ -1,7 +1,7 @@
 // A checkpoint asks the helper model what can be learned from long work or from feedback. It runs after the reply.
 
 import { z } from 'zod';
-import { erasures } from '../../core/agent/erasures.ts';
+import { erasureCount } from '../../core/agent/erasures.ts';
 import { outsideSources } from '../../core/agent/transcript.ts';
 import { generateObject } from '../../core/budget/generate-object.ts';
 import { privateOwner } from '../../core/chat/audience.ts';
@@ -121,7 +121,7 @@ export async function checkpoint(
   const unprompted = reason !== 'asked';
   if (rows.length === 0 || (unprompted && client.settings.tools.propose_skill === 'forbid')) return { kind: 'nothing' };
   const sources = outsideSources({ client, conversation });
-  const erased = erasures(client);
+  const erased = erasureCount(client);
   const hintText = unprompted ? '' : `\nA person has asked for this conversation to be captured as a skill. ${hint}`;
   let input = inputOf(context, conversation, rows);
   let learned: Learned = { kind: 'unchecked' };
@@ -129,11 +129,11 @@ export async function checkpoint(
   for (let tries = 0; tries < TRIES; tries++) {
     const question = { task: TASK + hintText, input, answer: ANSWER };
     const answer = await generateObject(context, { ...question, purpose: 'checkpoint', conversation: id, signal });
-    if (!answer || erasures(client) !== erased) break;
+    if (!answer || erasureCount(client) !== erased) break;
     if (tries === 0) recordCorrections({ client, conversation }, answer.corrections, rows);
     await proposeTastes(context, conversation, answer.taste, rows, sources);
     if (answer.has_facts) await reviewConversation(context, id, sources, signal);
-    if (erasures(client) !== erased) break;
+    if (erasureCount(client) !== erased) break;
     if (!answer.skill) return { kind: 'nothing' };
     learned = await submit(context, answer.skill, {
       trigger: TRIGGERS[reason],

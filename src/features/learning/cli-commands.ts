@@ -1,5 +1,5 @@
 import { chatInput, runChatCommand, withChatInput } from '../../core/cli/chat-command.ts';
-import { type CliCommand, type Invocation, print, tell } from '../../core/cli/command.ts';
+import { type CliCommand, type Invocation, print, printNotice } from '../../core/cli/command.ts';
 import { defineRequest } from '../../core/cli/request.ts';
 import { SECOND, sleep, systemClock } from '../../core/util/clock.ts';
 import { skillsContextOf } from '../skills/index.ts';
@@ -36,7 +36,7 @@ const evolveAndFollow = (invocation: Invocation) =>
         print(shown);
         return ended === 'failed' ? 1 : undefined;
       }
-      if (shown !== previous) tell(shown);
+      if (shown !== previous) printNotice(shown);
       previous = shown;
     }
   });

@@ -78,7 +78,7 @@ export function learningFeature(): Feature {
         heldByPause: true,
         lowPriority: true,
         run: async ({ client }, skill, _, { app }) =>
-          (await import('./outcomes/regression.ts')).weighSkill(app, client, skill),
+          (await import('./outcomes/regression.ts')).checkForRegression(app, client, skill),
       },
     ],
     on: {

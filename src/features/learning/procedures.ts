@@ -1,6 +1,6 @@
 // Proposes a skill for each memory entry that is really a procedure. Each is considered once, and stays in memory.
 import { z } from 'zod';
-import { erasures } from '../../core/agent/erasures.ts';
+import { erasureCount } from '../../core/agent/erasures.ts';
 import { generateObject } from '../../core/budget/generate-object.ts';
 import { TEAM_SCOPE } from '../../core/chat/audience.ts';
 import { getState, setState } from '../../core/store/state.ts';
@@ -32,10 +32,10 @@ export async function proposeProcedures(context: ClientContext, signal: AbortSig
     );
   for (const { id, text } of entries.slice(0, MAX_AT_ONCE)) {
     const { submit } = await loadSubmit();
-    const erased = erasures(client);
+    const erased = erasureCount(client);
     const question = { task: TASK, input: text, answer: ANSWER };
     const answer = await generateObject(context, { ...question, purpose: 'checkpoint', signal });
-    if (!answer || erasures(client) !== erased) return;
+    if (!answer || erasureCount(client) !== erased) return;
     const submission = { trigger: TRIGGER, scope: TEAM_SCOPE, afterOutsideText: false, unprompted: true, signal };
     const outcome = answer.skill && (await submit(context, answer.skill, submission));
     if (outcome?.kind === 'returned')

@@ -10,7 +10,7 @@ import type { Run } from '../../core/store/runs.ts';
 import { clearTimer, setTimer } from '../../core/store/timers.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import { recordRun } from './cases/record.ts';
-import { noteSkills, queueRegressionCheck } from './outcomes/record.ts';
+import { queueRegressionCheck, recordSkillUses } from './outcomes/record.ts';
 
 const EVERY_CALLS = 15;
 const COMPLEX_FROM_CALLS = 5;
@@ -55,11 +55,11 @@ function checkpointAfter(context: ConversationContext, run: Run): void {
 
 export const runHooks: Partial<AgentHooks> = {
   runStarted({ client, conversation }, run) {
-    if (!conversation.brief?.dry) noteSkills(client, run, run.used);
+    if (!conversation.brief?.dry) recordSkillUses(client, run, run.used);
   },
   callFinished(context, run, _call, { result }) {
     countToolCall(context);
-    if (!context.conversation.brief?.dry) noteSkills(context.client, run, result.used ?? []);
+    if (!context.conversation.brief?.dry) recordSkillUses(context.client, run, result.used ?? []);
   },
   runAnswered(context, run) {
     try {

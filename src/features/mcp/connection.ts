@@ -19,7 +19,7 @@ const IDLE_TIMEOUT = 10 * MINUTE;
 const TOOL_LIST_TTL = 5 * MINUTE;
 const BACKOFF = { first: 5 * SECOND, max: 5 * MINUTE };
 
-export class Link {
+export class McpConnection {
   /** Why the server is unavailable. */
   failure: { problem: ServerProblem; stderr: string } | undefined;
   readonly #server: Server;
@@ -67,7 +67,7 @@ export class Link {
 
   /** Sends the call at most once. Thrown errors never quote the server. */
   async call(tool: string, input: Record<string, unknown>, ms: number, signal: AbortSignal): Promise<CallToolResult> {
-    const { name, reach } = this.#server;
+    const { name, transport: reach } = this.#server;
     this.#calls++;
     try {
       // A restarted HTTP server has lost the session. Checking first lets us reconnect before the call is sent.
@@ -136,7 +136,7 @@ export class Link {
     const { Session } = await import('./session.ts');
     const established = this.#session;
     // An HTTP session may have lapsed since it was last used.
-    if ('url' in this.#server.reach) await established?.check();
+    if ('url' in this.#server.transport) await established?.check();
     if (this.#closed || timeLeft(this.#clock, this.#retryAt, BACKOFF.max)) return;
     let session = this.#session;
     try {

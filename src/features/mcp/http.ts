@@ -5,7 +5,7 @@ import {
   refreshAuthorization,
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
-import { bounded } from '../../core/util/byte-limit.ts';
+import { limitResponseSize } from '../../core/util/byte-limit.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import { type Endpoint, type Server, ServerProblem } from './server.ts';
 import { readLogin, saveLogin } from './token-store.ts';
@@ -13,13 +13,13 @@ import { readLogin, saveLogin } from './token-store.ts';
 const MAX_MB = 10;
 const LOGIN_EXPIRED_CODES = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
 
-const boundedFetch: FetchLike = async (url, init) => bounded(await fetch(url, init), MAX_MB);
+const boundedFetch: FetchLike = async (url, init) => limitResponseSize(await fetch(url, init), MAX_MB);
 
 /** A fetch with a time limit, for OAuth requests. It adds none of the configured headers. */
 export const oauthFetch: FetchLike = (url, init) =>
   boundedFetch(url, { ...init, signal: AbortSignal.timeout(20 * SECOND) });
 
-export const loginProblem = ({ name, client, reach }: Server): ServerProblem =>
+export const loginProblem = ({ name, client, transport: reach }: Server): ServerProblem =>
   new ServerProblem((messages) =>
     'url' in reach && reach.loginFile ? messages.logIn(name, client) : messages.refusedHeader,
   );

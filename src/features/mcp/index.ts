@@ -1,2 +1,2 @@
-export { Link } from './connection.ts';
-export { digest, resolveServer } from './server.ts';
+export { McpConnection as Link } from './connection.ts';
+export { hashJson as digest, resolveServer } from './server.ts';

@@ -3,7 +3,7 @@
 import type { McpServer } from '../../core/config/settings.ts';
 import { followRef } from '../../core/tools/arguments.ts';
 import { clip } from '../../core/util/text.ts';
-import { digest } from './server.ts';
+import { hashJson } from './server.ts';
 
 type Schema = Record<string, unknown>;
 
@@ -15,7 +15,7 @@ const MAX_DEPTH = 16;
 export function toolName(server: string, tool: string): string {
   const plain = `mcp_${server}_${tool}`;
   if (/^[\w-]+$/.test(tool) && plain.length <= MAX_NAME) return plain;
-  return `${plain.replace(/[^\w-]+/g, '_').slice(0, MAX_NAME - 9)}_${digest(tool).slice(0, 8)}`;
+  return `${plain.replace(/[^\w-]+/g, '_').slice(0, MAX_NAME - 9)}_${hashJson(tool).slice(0, 8)}`;
 }
 
 /** A pattern may give the server's own name for the tool, or ours. */

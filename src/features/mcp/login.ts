@@ -16,11 +16,11 @@ import { newId } from '../../core/util/ids.ts';
 import { clip } from '../../core/util/text.ts';
 import { oauthFetch } from './http.ts';
 import type { McpMessages } from './messages.ts';
-import { digest, type Endpoint, type Server } from './server.ts';
+import { type Endpoint, hashJson, type Server } from './server.ts';
 import { saveLogin } from './token-store.ts';
 
 export interface LoginPrompt {
-  words: McpMessages;
+  messages: McpMessages;
   clock: Clock;
   show(address: string): void;
   tell(text: string): void;
@@ -41,7 +41,7 @@ async function fetchChallenge({ url, headers }: Endpoint) {
 
 /** Waits for the OAuth redirect with our `state`, either from the browser or as a pasted URL. */
 function waitForRedirect(listener: http.Server, state: string, prompt: LoginPrompt): Promise<URLSearchParams> {
-  const { words, clock, tell, pasted } = prompt;
+  const { messages: words, clock, tell, pasted } = prompt;
   return new Promise((resolve, reject) => {
     const cancel = clock.after(10 * MINUTE, () => reject(new UserError(words.loginExpired)));
     listener.on('close', cancel);
@@ -84,7 +84,7 @@ async function authorise(endpoint: Endpoint, file: string, listener: http.Server
     state: () => state,
     clientInformation() {
       const metadata = discovery?.authorizationServerMetadata;
-      if (!client && metadata && !metadata.registration_endpoint) throw new UserError(prompt.words.needsClientId);
+      if (!client && metadata && !metadata.registration_endpoint) throw new UserError(prompt.messages.needsClientId);
       return client;
     },
     saveClientInformation(given) {
@@ -106,7 +106,7 @@ async function authorise(endpoint: Endpoint, file: string, listener: http.Server
     saveTokens(tokens) {
       if (!client || !discovery) throw new Error('tokens arrived before the client was known');
       const { authorizationServerUrl: issuer, authorizationServerMetadata: metadata } = discovery;
-      saveLogin(file, { id: newId(), server: digest(endpoint.url), issuer, metadata, resource, client, tokens });
+      saveLogin(file, { id: newId(), server: hashJson(endpoint.url), issuer, metadata, resource, client, tokens });
     },
     sdkLogger: { warn() {} },
   };
@@ -119,15 +119,15 @@ async function authorise(endpoint: Endpoint, file: string, listener: http.Server
   await auth(provider, { ...options, authorizationCode, iss: query.get('iss') ?? undefined });
 }
 
-export async function logIn({ reach, redactSecrets }: Server, prompt: LoginPrompt): Promise<void> {
-  if (!('url' in reach) || !reach.loginFile) throw new UserError(prompt.words.noLogin);
+export async function logIn({ transport: reach, redactSecrets }: Server, prompt: LoginPrompt): Promise<void> {
+  if (!('url' in reach) || !reach.loginFile) throw new UserError(prompt.messages.noLogin);
   const listener = http.createServer();
   try {
     await authorise(reach, reach.loginFile, listener, prompt);
   } catch (error) {
     if (error instanceof UserError) throw error;
     const cause = proxyErrorIn(error)?.message || (error instanceof Error && codeOf(error.cause)) || messageOf(error);
-    throw new UserError(prompt.words.loginFailed(clip(redactSecrets(cause), 400)));
+    throw new UserError(prompt.messages.loginFailed(clip(redactSecrets(cause), 400)));
   } finally {
     listener.close().closeAllConnections();
   }

@@ -5,7 +5,7 @@ import { type Scope, TEAM_SCOPE } from '../../core/chat/audience.ts';
 import { COPIES_FOLDER } from '../../core/store/migrations.ts';
 import type { Confinement } from '../../core/subprocess/confine.ts';
 import { isGeneralFolder, isWithin, programFiles, realPath, scriptFiles } from '../../core/subprocess/host-paths.ts';
-import { attempt } from '../../core/util/files.ts';
+import { tryFileOperation } from '../../core/util/files.ts';
 import { locate, SHARED_SCOPE } from '../files/index.ts';
 import type { Program } from './server.ts';
 
@@ -80,7 +80,7 @@ export async function serverMounts(program: Program, file: string, searchPath: s
 
   /** `locate` refuses a link that leads out of what that audience may see. */
   const inWorkspace = (name: string, scope: Scope) =>
-    attempt(() => locate(name, { client: { folder: clientFolder }, scope }).real);
+    tryFileOperation(() => locate(name, { client: { folder: clientFolder }, scope }).real);
 
   function showWorkspace(target: string): void {
     const inside = path.relative(workspace, target) || '.';
@@ -102,7 +102,7 @@ export async function serverMounts(program: Program, file: string, searchPath: s
     // Mounts the whole folder if possible: databases write a journal beside the file, and programs save by renaming.
     if (!isGeneralFolder(folder) && mayShow(folder)) return void view.write.push(folder);
     // Only a file that exists can be mounted. In `/`, a missing one is more likely the path of a URL.
-    if (folder !== '/' && path.extname(target)) attempt(() => fs.writeFileSync(target, '', { flag: 'wx' }));
+    if (folder !== '/' && path.extname(target)) tryFileOperation(() => fs.writeFileSync(target, '', { flag: 'wx' }));
     view.write.push(target);
   }
 
@@ -112,7 +112,7 @@ export async function serverMounts(program: Program, file: string, searchPath: s
       if (SCRIPT.test(target) && realPath(target) === target) view.read.push(...scriptFiles(target));
       continue;
     }
-    const stat = attempt(() => fs.statSync(target));
+    const stat = tryFileOperation(() => fs.statSync(target));
     if (target === clientFolder) showWorkspace(workspace);
     else if (isWithin(target, workspace)) showWorkspace(target);
     else if (!mayShow(target)) view.refused.push(...(stat ? [target] : []));

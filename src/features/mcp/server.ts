@@ -41,7 +41,7 @@ export interface Endpoint {
 export interface Server {
   name: string;
   client: string;
-  reach: Program | Endpoint;
+  transport: Program | Endpoint;
   /** A hash that approvals are tied to. It ignores the values of variables in `env` and `headers`, such as tokens. */
   identity: string;
   /** Removes secrets, and the values of this server's variables, from a diagnostic. */
@@ -61,7 +61,7 @@ export class TimedOut extends ServerProblem {
   }
 }
 
-export const digest = (value: unknown): string => sha256(canonicalJson(value));
+export const hashJson = (value: unknown): string => sha256(canonicalJson(value));
 
 export const serversOf = ({ settings }: Owner): [string, McpServer][] =>
   Object.entries(settings.mcp).filter(([, { enabled }]) => enabled !== false);
@@ -133,8 +133,8 @@ export function resolveServer(client: Owner, name: string, clientFacing = false)
   return {
     name,
     client: client.id,
-    reach,
-    identity: digest('url' in reach ? [reach.url, headers] : [command, reach.args, reach.cwd, env]),
+    transport: reach,
+    identity: hashJson('url' in reach ? [reach.url, headers] : [command, reach.args, reach.cwd, env]),
     redactSecrets: (text) =>
       [...values].reduce(
         (rest, [variable, value = '']) =>

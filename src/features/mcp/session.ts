@@ -70,7 +70,7 @@ export class Session {
   #closing: Promise<void> | undefined;
 
   constructor(server: Server, clock: Clock, listener: Listener) {
-    const { reach } = server;
+    const { transport: reach } = server;
     this.#server = server;
     this.#clock = clock;
     this.#listener = listener;
@@ -89,7 +89,7 @@ export class Session {
    * it, tries the 2026 protocol. A stdio program is started only once for both attempts.
    */
   async #connect(options: RequestOptions): Promise<void> {
-    const { reach } = this.#server;
+    const { transport: reach } = this.#server;
     const first = this.#transport;
     const started = first instanceof ProgramTransport ? first.start() : Promise.resolve();
     const transport = () => (first instanceof ProgramTransport ? attachTo(first, started) : this.#transport);

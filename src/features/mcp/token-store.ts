@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { readText, writeAtomically } from '../../core/util/files.ts';
 import { registerSecrets } from '../../core/util/secrets.ts';
 import { parseJson } from '../../core/util/text.ts';
-import { digest, type Endpoint } from './server.ts';
+import { type Endpoint, hashJson } from './server.ts';
 
 const stored = z.object({
   /** Identifies the login. It does not change when tokens are refreshed. */
@@ -30,7 +30,7 @@ export function readLogin({ loginFile, url }: Endpoint): Login | undefined {
   const login = text ? stored.safeParse(parseJson(text)).data : undefined;
   if (!login) return undefined;
   registerTokens(login);
-  return login.server === digest(url) ? login : undefined;
+  return login.server === hashJson(url) ? login : undefined;
 }
 
 export function saveLogin(file: string, given: Login): void {

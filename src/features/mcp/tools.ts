@@ -5,13 +5,13 @@ import { type Clock, SECOND } from '../../core/util/clock.ts';
 import { type Finding, messageOf, UserError } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
-import { Link } from './connection.ts';
+import { McpConnection } from './connection.ts';
 import { type Definition, isCallable } from './definitions.ts';
 import { launchNotes } from './launch.ts';
 import { cleanSchema, isWanted, matches, toolName } from './listing.ts';
 import { type McpMessages, mcpMessages } from './messages.ts';
 import { toToolResult } from './results.ts';
-import { digest, type Owner, resolveServer, ServerProblem, serversOf, sharedName } from './server.ts';
+import { hashJson, type Owner, resolveServer, ServerProblem, serversOf, sharedName } from './server.ts';
 import { readLogin } from './token-store.ts';
 
 const TIMEOUT_SECONDS = 120;
@@ -53,9 +53,9 @@ function unmatched(client: Owner, server: string, { include = [], exclude = [] }
 }
 
 export function mcpTools(options: { clock: Clock; log: Log }): ToolProvider {
-  const current = new Map<string, { link: Link; stamp: string }>();
+  const current = new Map<string, { link: McpConnection; stamp: string }>();
   /** Every open connection and its client's id, including replaced connections that are finishing a call. */
-  const open = new Map<Link, string>();
+  const open = new Map<McpConnection, string>();
   let closed = false;
 
   const keyOf = (client: Owner, name: string) => `${client.id}/${name}`;
@@ -65,18 +65,18 @@ export function mcpTools(options: { clock: Clock; log: Log }): ToolProvider {
     current.delete(key);
   }
 
-  function linkTo(client: Owner, name: string, clientFacing = false): Link {
+  function linkTo(client: Owner, name: string, clientFacing = false): McpConnection {
     // A stdio server keeps state and sees files, so client-facing conversations get their own process.
     const separate = clientFacing && Boolean(client.settings.mcp[name]?.command);
     const key = keyOf(client, separate ? sharedName(name) : name);
     try {
       if (closed) throw new UserError('The bot is stopping.');
       const server = resolveServer(client, name, separate);
-      const stamp = digest([server.reach, 'url' in server.reach && readLogin(server.reach)?.id]);
+      const stamp = hashJson([server.transport, 'url' in server.transport && readLogin(server.transport)?.id]);
       const held = current.get(key);
       if (held?.stamp === stamp && !held.link.closed) return held.link;
       drop(key);
-      const link = new Link(server, options, () => {
+      const link = new McpConnection(server, options, () => {
         open.delete(link);
         if (current.get(key)?.link === link) current.delete(key);
       });
@@ -101,7 +101,7 @@ export function mcpTools(options: { clock: Clock; log: Log }): ToolProvider {
       teamOnly: !settings.shared,
       deferred: true,
       sends: (input) => input,
-      target: async (_, { client }) => digest([resolveServer(client, server).identity, listed.name]),
+      target: async (_, { client }) => hashJson([resolveServer(client, server).identity, listed.name]),
       async run(input, { client, scope, signal }) {
         const ms = (settings.timeout_seconds ?? TIMEOUT_SECONDS) * SECOND;
         const answer = await linkTo(client, server, scope.clientFacing).call(listed.name, input, ms, signal);
@@ -119,7 +119,7 @@ export function mcpTools(options: { clock: Clock; log: Log }): ToolProvider {
     try {
       const link = linkTo(client, name);
       const listed = await link.inspect();
-      const { reach } = resolveServer(client, name);
+      const { transport: reach } = resolveServer(client, name);
       const cautions = 'url' in reach ? [] : await launchNotes(messages, reach, !listed);
       if (listed) {
         const { notes, lost } = toolNotes(messages, name, settings, listed);

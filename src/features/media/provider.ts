@@ -7,7 +7,7 @@ import type { Purpose } from '../../core/budget/meter.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { variableFor, whyWithheld } from '../../core/config/variables.ts';
 import type { ToolContext } from '../../core/tools/tool.ts';
-import { bounded, isTooLarge } from '../../core/util/byte-limit.ts';
+import { isTooLarge, limitResponseSize } from '../../core/util/byte-limit.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { codeOf, OutsideError, proxyErrorIn, UserError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
@@ -43,7 +43,7 @@ export const modelFile = ({ home, settings }: Setup, key: LocalModel): string =>
 export const modelNeeds = (client: Setup, key: LocalModel): string | undefined =>
   fs.existsSync(modelFile(client, key)) ? undefined : `The file that media.${key} names does not exist.`;
 
-export function lacksService(client: Setup, service: Service): string | undefined {
+export function serviceNeeds(client: Setup, service: Service): string | undefined {
   const { url, model, key_variable } = client.settings.media[service];
   if (!url || !model) return `Set media.${service}.url and media.${service}.model in steward.yaml.`;
   if (!key_variable || variableFor(client, `media.${service}`, key_variable)) return undefined;
@@ -79,7 +79,7 @@ export async function callService(
       redirect: 'manual',
       signal: limit.signal,
     });
-    const bytes = Buffer.from(await bounded(response, MAX_MB).arrayBuffer());
+    const bytes = Buffer.from(await limitResponseSize(response, MAX_MB).arrayBuffer());
     if (response.ok) return bytes;
     // The body of a 401 may quote part of the key, so it is not shown.
     const reason =

@@ -3,11 +3,11 @@
 import type { ToolContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { programNeeds, runForFile, withJob } from './program.ts';
-import { callService, lacksService, type MediaFile, modelFile, modelNeeds, purposeOf, type Setup } from './provider.ts';
+import { callService, type MediaFile, modelFile, modelNeeds, purposeOf, type Setup, serviceNeeds } from './provider.ts';
 
 export function speechNeeds(client: Setup): string | undefined {
   const { speech, piper_model } = client.settings.media;
-  if (speech.url) return lacksService(client, 'speech');
+  if (speech.url) return serviceNeeds(client, 'speech');
   if (piper_model) return modelNeeds(client, 'piper_model') ?? programNeeds('piper');
   const missing = programNeeds('espeak-ng');
   return missing && `${missing} Or set media.speech in steward.yaml.`;

@@ -8,7 +8,7 @@ import { UserError } from '../../core/util/errors.ts';
 import { atPath, linesOf, linesThatFit, loadText, PAGE, requireFile, saveFile, sendFile } from '../files/index.ts';
 import { generateImage } from './image.ts';
 import { programNeeds } from './program.ts';
-import { lacksService, type MediaFile, purposeOf } from './provider.ts';
+import { type MediaFile, purposeOf, serviceNeeds } from './provider.ts';
 import { speechNeeds, synthesize } from './speech.ts';
 import { readSubtitles, timestamped } from './subtitles.ts';
 import { transcribeAudio, transcriptionNeeds } from './transcribe.ts';
@@ -127,7 +127,7 @@ const image = defineTool({
   policy: 'auto',
   effect: 'once',
   deferred: true,
-  needs: (client) => lacksService(client, 'images'),
+  needs: (client) => serviceNeeds(client, 'images'),
   grantTarget: () => ({}),
   sends: ({ prompt }) => prompt,
   run: async ({ prompt, size }, context) => deliver(context, 'image', await generateImage(prompt, size, context)),

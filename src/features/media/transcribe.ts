@@ -9,7 +9,7 @@ import type { ClientContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { oneLine, parseJson } from '../../core/util/text.ts';
 import { type Job, programNeeds, runForFile, runProgram, stoppedError, withJob } from './program.ts';
-import { callService, lacksService, modelFile, modelNeeds, ServiceError, type Setup } from './provider.ts';
+import { callService, modelFile, modelNeeds, ServiceError, type Setup, serviceNeeds } from './provider.ts';
 import { type Cue, joinText, readSubtitles } from './subtitles.ts';
 
 /** Playlist formats are excluded, so that a file cannot make ffmpeg read other files. */
@@ -25,7 +25,7 @@ const SILENCE_THRESHOLD = 64;
 
 export function transcriptionNeeds(client: Setup): string | undefined {
   const { transcription, whisper_model } = client.settings.media;
-  if (transcription.url) return lacksService(client, 'transcription') ?? programNeeds('ffmpeg');
+  if (transcription.url) return serviceNeeds(client, 'transcription') ?? programNeeds('ffmpeg');
   if (!whisper_model) return 'To transcribe speech, set media.transcription or media.whisper_model in steward.yaml.';
   return modelNeeds(client, 'whisper_model') ?? programNeeds('whisper-cli') ?? programNeeds('ffmpeg');
 }

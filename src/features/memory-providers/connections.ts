@@ -8,7 +8,7 @@ import { UserError } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
 import { withTimeout } from '../../core/util/timeout.ts';
 import { digest, Link, resolveServer } from '../mcp/index.ts';
-import { type Connect, explain, nameOf, type Owner } from './provider.ts';
+import { type Connect, explainError, nameOf, type Owner } from './provider.ts';
 
 /** No server under `mcp` can have this name, so none shares its folder. */
 const SERVER = 'memory_provider';
@@ -21,7 +21,7 @@ export function providerConnections(options: { clock: Clock; log: Log }): ToolPr
     if (closed) throw new UserError('The bot is stopping.');
     const owner = { id, folder, variable, settings: { ...settings, mcp: { [SERVER]: written } } };
     const server = resolveServer(owner, SERVER);
-    const key = `${id}/${digest([server.reach])}`;
+    const key = `${id}/${digest([server.transport])}`;
     const held = links.get(key);
     if (held && !held.closed) return held;
     const link = new Link(server, options, () => links.get(key) === link && links.delete(key));
@@ -48,7 +48,7 @@ export function providerConnections(options: { clock: Clock; log: Log }): ToolPr
         );
         return [{ level: 'ok', subject, detail: messages.reached(name) }];
       } catch (error) {
-        return [{ level: 'problem', subject, detail: messages.failed(name, explain(error, messages)) }];
+        return [{ level: 'problem', subject, detail: messages.failed(name, explainError(error, messages)) }];
       }
     },
     async releaseClient({ id }) {

@@ -1,6 +1,6 @@
 import type { Client } from '../../core/clients/client.ts';
 import type { MemoryProviderSettings } from '../../core/config/settings.ts';
-import type { ProviderWording } from '../../core/messages/providers.ts';
+import type { ProviderMessages } from '../../core/messages/providers.ts';
 import { codeOf, messageOf, proxyErrorIn, UserError } from '../../core/util/errors.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
@@ -59,7 +59,7 @@ export function ignoreNotFound(error: unknown): undefined {
 }
 
 /** Leaves out the server's own message, which may quote what was sent: `/forget` cannot erase logs. */
-export function explain(error: unknown, messages: ProviderWording): string {
+export function explainError(error: unknown, messages: ProviderMessages): string {
   if (error instanceof UserError) return error.message;
   const proxyError = proxyErrorIn(error);
   if (proxyError) return `${proxyError.message}.`;

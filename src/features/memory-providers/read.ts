@@ -6,7 +6,7 @@ import type { Log } from '../../core/util/log.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import { withTimeout } from '../../core/util/timeout.ts';
-import { type Connect, explain, nameOf, type RawHit } from './provider.ts';
+import { type Connect, explainError, nameOf, type RawHit } from './provider.ts';
 import { type Space, serves, spacesInUse } from './spaces.ts';
 
 declare module '../../core/feature.ts' {
@@ -85,7 +85,10 @@ export async function askProvider(
       }).catch((error: unknown) => {
         failed = true;
         failedAt.set(client, client.clock.now());
-        log.warn({ client: client.id, why: explain(error, providerMessages.en) }, 'a memory provider was not read');
+        log.warn(
+          { client: client.id, why: explainError(error, providerMessages.en) },
+          'a memory provider was not read',
+        );
         return [];
       }),
     ),

@@ -6,7 +6,7 @@ import { eq, gt } from 'drizzle-orm';
 import { type Audience, audienceKind } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { MemoryProviderSettings } from '../../core/config/settings.ts';
-import type { Setback } from '../../core/store/guarded-clock.ts';
+import type { ClockRollback } from '../../core/store/guarded-clock.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { SECOND } from '../../core/util/clock.ts';
@@ -116,7 +116,7 @@ export const HALTED = 'provider:halted-until';
 export const haltedUntil = (client: Client): number => Number(getState(client, HALTED) ?? 0);
 
 /** After the clock goes back, retries are due at once, and a halt keeps the length that it had left. */
-export function repairWaits(client: Client, { from }: Setback): void {
+export function repairWaits(client: Client, { from }: ClockRollback): void {
   const now = client.clock.now();
   client.db.update(providerSpaces).set({ dueAt: now }).where(gt(providerSpaces.dueAt, now)).run();
   const halted = haltedUntil(client);

@@ -14,11 +14,19 @@ import { setTimer } from '../../core/store/timers.ts';
 import { backoffDelay } from '../../core/util/backoff.ts';
 import { DAY, HOUR, localDate, MINUTE, SECOND } from '../../core/util/clock.ts';
 import type { Log } from '../../core/util/log.ts';
-import { holdsSecret } from '../../core/util/secrets.ts';
+import { containsSecret } from '../../core/util/secrets.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import { withTimeout } from '../../core/util/timeout.ts';
 import { allAudiences, mirrorNotes } from '../memory/index.ts';
-import { type Batch, type Connect, explain, type MemoryProvider, NotErased, nameOf, statusOf } from './provider.ts';
+import {
+  type Batch,
+  type Connect,
+  explainError,
+  type MemoryProvider,
+  NotErased,
+  nameOf,
+  statusOf,
+} from './provider.ts';
 import {
   addSpace,
   allSpaces,
@@ -77,7 +85,7 @@ function unsentRows(client: Client, space: Pick<Space, 'audience' | 'sentRow' | 
 const batchOf = (client: Client, rows: HistoryRow[]): Batch => ({
   source: `${rows[0]?.id}-${rows.at(-1)?.id}`,
   texts: rows
-    .filter(({ text }) => text.trim() && !holdsSecret(text))
+    .filter(({ text }) => text.trim() && !containsSecret(text))
     .map(({ at, speaker, text }) =>
       clip(oneLine(`${localDate(at, client.settings.timezone)} ${speaker}: ${text}`), MAX_TEXT_CHARS),
     ),
@@ -171,7 +179,7 @@ async function syncNextSpace(context: SyncContext, log: Log): Promise<boolean> {
     await (space.state === 'live' ? send(context, space, log) : erase(context, space));
   } catch (error) {
     if (signal?.aborted) return false;
-    const why = explain(error, providerMessages.en);
+    const why = explainError(error, providerMessages.en);
     log.warn({ client: client.id, space: space.name, why }, 'a memory provider failed, and will be tried again');
     // It was retired meanwhile, and its deletion should not wait.
     if (reloadSpace(client, space).state !== space.state) return true;
@@ -208,7 +216,7 @@ export function eraseEverySpace(context: SyncContext): Promise<void> {
       if (problems.has(space.place)) continue;
       const left = spaces.slice(index).flatMap(({ place, name }) => (place === space.place ? name : []));
       await erase(context, { ...space, state: 'retired' }).catch((error: unknown) => {
-        const why = explain(error, messages);
+        const why = explainError(error, messages);
         problems.set(space.place, messages.notErased(nameOf(space.settings), why, left.join(', ')));
       });
     }

@@ -1,14 +1,20 @@
 import { type Audience, isWider, visibleAudiences } from '../../core/chat/audience.ts';
-import { type Command, type CommandContext, changeable, privately, type Reply } from '../../core/commands/command.ts';
+import {
+  type Command,
+  type CommandContext,
+  privateReply,
+  type Reply,
+  writableAudiences,
+} from '../../core/commands/command.ts';
 import { placeOf } from '../../core/store/outbox.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { holdsSecret } from '../../core/util/secrets.ts';
+import { containsSecret } from '../../core/util/secrets.ts';
 import { escapeMarkdown, firstWord } from '../../core/util/text.ts';
 import { Draft } from './draft.ts';
 import { editEntry, proposeEntryEdit } from './edit-entry.ts';
 import { liveFacts } from './facts.ts';
 import { carriedFile, entriesIn, type Located, stateFile } from './files.ts';
-import { type Change, changeMemory, changesIn, undoChange } from './journal.ts';
+import { type Change, changeMemory, listMemoryChanges, undoChange } from './journal.ts';
 import { memoryMessages } from './messages.ts';
 import { addTrait, carry, profileOf } from './profiles.ts';
 import { confirmation, shareOffer } from './remember-command.ts';
@@ -29,7 +35,7 @@ function ownProfile({ client, scope, event }: CommandContext): Located[] {
 function locate(context: CommandContext, written: string): Located {
   const { client } = context;
   const id = written.replaceAll('`', '');
-  const shared = changeable(context)
+  const shared = writableAudiences(context)
     .toReversed()
     .flatMap((audience) => [
       ...liveFacts(new Draft(client), audience),
@@ -45,7 +51,7 @@ const edit: Subcommand = (context, args) => {
   const [id, text] = firstWord(args);
   const found = locate(context, id);
   if (!text) return messagesOf(context).editWhat;
-  if (holdsSecret(text)) return messagesOf(context).secret;
+  if (containsSecret(text)) return messagesOf(context).secret;
   if (isWider(found.audience, scope.audience)) {
     proposeEntryEdit(client, found, text, event.sender, { place: placeOf({ ...event.place, ...scope }), ...scope });
     return undefined;
@@ -69,8 +75,10 @@ function undoableChanges(context: CommandContext, limit: number, id?: number): C
   const audiences = [...new Set<Audience>([...visibleAudiences(scope), `private:${person}`])];
   const readable = (change: Change) =>
     visibleAudiences(scope).includes(change.audience) || change.edits.every(({ file }) => file === carriedFile(person));
-  return changesIn(client, audiences, UNDO_SEARCH, id)
-    .filter((change) => readable(change) && (changeable(context).includes(change.audience) || change.by === person))
+  return listMemoryChanges(client, audiences, UNDO_SEARCH, id)
+    .filter(
+      (change) => readable(change) && (writableAudiences(context).includes(change.audience) || change.by === person),
+    )
     .slice(0, limit);
 }
 
@@ -93,7 +101,7 @@ const undo: Subcommand = (context, args) => {
 
 const me: Subcommand = (context, text) => {
   const { client, event, scope } = context;
-  if (!text) return privately(event, profileView(client, visibleAudiences(scope), event.sender.id));
+  if (!text) return privateReply(event, profileView(client, visibleAudiences(scope), event.sender.id));
   const saved = changeMemory(client, { audience: scope.audience, action: 'profile', by: event.sender.id }, (draft) =>
     addTrait(draft, scope.audience, { person: event.sender, text, said: true }, { via: 'command' }),
   );

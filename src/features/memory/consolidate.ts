@@ -1,6 +1,6 @@
 // Consolidates one client's memory. Merged, superseded and expired entries are kept in the archive as history.
 import { z } from 'zod';
-import { erasures } from '../../core/agent/erasures.ts';
+import { erasureCount } from '../../core/agent/erasures.ts';
 import { generateObject, type ModelCaller } from '../../core/budget/generate-object.ts';
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
@@ -8,7 +8,7 @@ import { getState, setState } from '../../core/store/state.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { DAY } from '../../core/util/clock.ts';
 import { sha256 } from '../../core/util/ids.ts';
-import { holdsSecret } from '../../core/util/secrets.ts';
+import { containsSecret } from '../../core/util/secrets.ts';
 import { clip } from '../../core/util/text.ts';
 import { Draft } from './draft.ts';
 import { newEntry, withMeta } from './entries.ts';
@@ -80,7 +80,7 @@ function applyAdvice(draft: Draft, audience: Audience, advice: z.infer<typeof AN
     const sameSpan = parts.every(({ entry }) => entry.meta.until === latest?.entry.meta.until);
     if (!latest || parts.length < 2 || parts.length < new Set(ids).size) continue;
     if (parts.some(({ entry }) => entry.text.length > READ_CHARS)) continue;
-    if (!parts.every(isEditable) || !keepsNumbers || !sameSpan || holdsSecret(text)) continue;
+    if (!parts.every(isEditable) || !keepsNumbers || !sameSpan || containsSecret(text)) continue;
     for (const part of parts) retire(draft, part, 'merged');
     const file = parts.every(inArchive) ? latest.file : snapshotFile(draft.client, audience);
     draft.add(file, newEntry(text, { ...latest.entry.meta, via: 'merge' }));
@@ -130,9 +130,9 @@ async function askForAdvice(caller: ModelCaller, audience: Audience, signal?: Ab
         `${found.entry.id}, ${found.entry.meta.date ?? 'undated'}, ${place(found)}, ${clip(found.entry.text, READ_CHARS)}`,
     ),
   ].join('\n');
-  const erased = erasures(client);
+  const erased = erasureCount(client);
   const advice = await generateObject(caller, { purpose: 'consolidation', task: TASK, input, answer: ANSWER, signal });
-  return advice && erasures(client) === erased ? { advice, facts } : undefined;
+  return advice && erasureCount(client) === erased ? { advice, facts } : undefined;
 }
 
 /** When each fact expires or goes stale. That needs no model call. */

@@ -8,7 +8,7 @@ import { type ProposalKind, propose } from '../../core/decisions/proposals.ts';
 import { approvalMessages } from '../../core/messages/approvals.ts';
 import type { Destination } from '../../core/store/outbox.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { fenced, visible } from '../../core/util/text.ts';
+import { escapeInvisible, fenced } from '../../core/util/text.ts';
 import { newEntry } from './entries.ts';
 import { addFact, fitSnapshot } from './facts.ts';
 import { carriedFile, entriesIn, isArchive, isProfile, type Located, today } from './files.ts';
@@ -51,7 +51,7 @@ export function proposeEntryEdit(
 ): void {
   const messages = memoryMessages[client.settings.language];
   const payload: EntryEdit = { audience, file, id: entry.id, text, person };
-  const change = fenced(visible(`- ${entry.text}\n+ ${text}`), 'diff');
+  const change = fenced(escapeInvisible(`- ${entry.text}\n+ ${text}`), 'diff');
   const body = `${change}\n\n${messages.widerEditReaders[audience === 'team' ? 'team' : 'shared']}`;
   const card = { audience: origin.audience, decider: person.id, title: messages.widerEdit, body };
   propose(client, { kind: 'entry', payload, ...card }, [origin.place]);

@@ -57,7 +57,7 @@ function normalizeCached(text: string): string {
 
 export const idOf = (text: string): string => sha256(normalized(text)).slice(0, 6);
 export const sameText = (text: string, sought: string): boolean => normalized(text) === normalizeCached(sought);
-export const quotes = (text: string, part: string): boolean =>
+export const containsQuote = (text: string, part: string): boolean =>
   normalizeCached(part) !== '' && normalized(text).includes(normalizeCached(part));
 
 const BULLET = /^(?:[-*+]\s+|[•·]\s*|\d{1,3}[.)]\s+|\d{1,3}、)/;
@@ -162,5 +162,5 @@ export const renderBlocks = (blocks: Block[]): string =>
   blocks.map((block) => `${isEntry(block) ? block.raw : block}\n`).join('');
 
 /** How many characters of a file's budget the entries take. */
-export const sizeOf = (entries: Entry[]): number =>
+export const entriesSize = (entries: Entry[]): number =>
   entries.reduce((sum, { text }) => sum + text.length + '- \n'.length, 0);

@@ -11,11 +11,11 @@ import type { Conversation } from '../../core/store/conversations.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { placeOf } from '../../core/store/outbox.ts';
 import type { Address } from '../../core/util/ids.ts';
-import { holdsSecret } from '../../core/util/secrets.ts';
-import { clip, clipMiddle, escapeMarkdown, fenced, oneLine, visible } from '../../core/util/text.ts';
+import { containsSecret } from '../../core/util/secrets.ts';
+import { clip, clipMiddle, escapeInvisible, escapeMarkdown, fenced, oneLine } from '../../core/util/text.ts';
 import { Draft } from './draft.ts';
-import { type Entry, type Meta, newEntry, quotes, sameText } from './entries.ts';
-import { addFact, liveFacts, overflowOf } from './facts.ts';
+import { containsQuote, type Entry, type Meta, newEntry, sameText } from './entries.ts';
+import { addFact, liveFacts, overBudget } from './facts.ts';
 import { readEntries, snapshotFile, stateFile, today } from './files.ts';
 import { changeMemory } from './journal.ts';
 import { memoryMessages } from './messages.ts';
@@ -68,7 +68,7 @@ export interface Findings {
 
 const fromPerson = (row: HistoryRow): row is HistoryRow & { person: Address } => row.person !== null && !row.untrusted;
 
-export const lineOf = ({ kind, speaker, text, untrusted }: HistoryRow): string =>
+export const transcriptLine = ({ kind, speaker, text, untrusted }: HistoryRow): string =>
   kind === 'tool'
     ? `[tool ${speaker}] ${clipMiddle(text, 600)}`
     : `[${untrusted && kind !== 'answer' ? 'outsider ' : ''}${speaker}] ${clipMiddle(text, 8000)}`;
@@ -92,7 +92,7 @@ function reviewInput(client: Client, conversation: Conversation, rows: HistoryRo
     'Known facts': known,
     Profiles: profiles,
     'Open before': open.map(({ text }) => text),
-    Conversation: rows.map(lineOf),
+    Conversation: rows.map(transcriptLine),
   };
   return Object.entries(parts)
     .map(([title, lines]) => `# ${title}\n${lines.join('\n')}`)
@@ -109,21 +109,21 @@ export async function extract(
   const question = { purpose: 'review', conversation: conversation.id, task: TASK, input, signal };
   const answer = await generateObject(caller, { ...question, answer: ANSWER });
   if (!answer) return undefined;
-  const source = (quote: string) => rows.filter(fromPerson).findLast(({ text }) => quotes(text, quote));
+  const source = (quote: string) => rows.filter(fromPerson).findLast(({ text }) => containsQuote(text, quote));
 
   const facts = answer.facts.flatMap(({ text, quote, lasting, until, replaces }) => {
     const row = source(quote);
-    if (!row || !lasting || holdsSecret(text)) return [];
+    if (!row || !lasting || containsSecret(text)) return [];
     const meta = { by: row.person, link: row.link ?? undefined, until: z.iso.date().safeParse(until).data };
     return [{ text: clip(oneLine(text), 500), meta, replaces: replaces ?? undefined }];
   });
   const traits = answer.preferences.flatMap(({ text, quote, said, contradicts }) => {
     const row = source(quote);
-    if (!row || holdsSecret(text)) return [];
+    if (!row || containsSecret(text)) return [];
     const person = { id: row.person, name: row.speaker };
     return [{ person, text: clip(oneLine(text), 300), said, evidence: quote, contradicts: contradicts ?? undefined }];
   });
-  const state = holdsSecret(answer.state ?? '') ? undefined : clip(oneLine(answer.state ?? ''), 400);
+  const state = containsSecret(answer.state ?? '') ? undefined : clip(oneLine(answer.state ?? ''), 400);
   const kept = { facts: facts.slice(0, MAX_KEPT), traits: traits.slice(0, MAX_KEPT) };
   return { summary: answer.summary, findings: { conversation: conversation.id, state, ...kept } };
 }
@@ -144,7 +144,7 @@ function saveFindings(client: Client, audience: Audience, findings: Findings, vi
     if (!findings.state) return;
     const { id } = newEntry(findings.state, {});
     draft.add(file, newEntry(findings.state, { date: today(client), via, conversation: `${conversation}/${id}` }));
-    for (const entry of overflowOf(generated(), STATE_CHARS)) draft.remove(file, entry);
+    for (const entry of overBudget(generated(), STATE_CHARS)) draft.remove(file, entry);
   });
 }
 
@@ -178,7 +178,7 @@ export function offerFindings(client: Client, conversation: Conversation, findin
       return replaced ? [`- ${name}: ${replaced.text}`, added] : [added];
     }),
   ];
-  const body = `${fenced(visible(lines.join('\n')), 'diff')}\n\n${messages.afterOutside(escapeMarkdown(clip(sources.join(', '), 300)))}`;
+  const body = `${fenced(escapeInvisible(lines.join('\n')), 'diff')}\n\n${messages.afterOutside(escapeMarkdown(clip(sources.join(', '), 300)))}`;
   const payload: Findings = { ...findings, facts, traits, state: undefined };
   const title = messages.proposedMemory(escapeMarkdown(client.settings.name));
   // What a team member says in a DM is kept for them alone, so the card goes to them.

@@ -1,8 +1,8 @@
 // Adds and retires facts. What exceeds the snapshot's budget moves to the archive, without a model call.
 import type { Audience } from '../../core/chat/audience.ts';
-import { holdsSecret } from '../../core/util/secrets.ts';
+import { containsSecret } from '../../core/util/secrets.ts';
 import type { Draft } from './draft.ts';
-import { type Entry, type Meta, newEntry, quotes, sameText, sizeOf, withMeta } from './entries.ts';
+import { containsQuote, type Entry, entriesSize, type Meta, newEntry, sameText, withMeta } from './entries.ts';
 import {
   archiveFile,
   archiveFolder,
@@ -19,22 +19,22 @@ import {
 export type Saved = 'saved' | 'archived' | 'known' | 'secret';
 
 /** The entries to evict to fit the budget: oversized, then stale, then the oldest, with hand-written ones last. */
-export function overflowOf(entries: Entry[], budget: number, newest?: Entry): Entry[] {
+export function overBudget(entries: Entry[], budget: number, newest?: Entry): Entry[] {
   const inTable = (entry?: Entry) => entry?.text.startsWith('|');
   const tableHeads = new Set(entries.filter((entry, index) => inTable(entry) && !inTable(entries[index - 1])));
   const rank = (entry: Entry) => {
-    if (sizeOf([entry]) > budget) return 0;
+    if (entriesSize([entry]) > budget) return 0;
     if (entry === newest) return 5;
     if (tableHeads.has(entry)) return 4;
     if (entry.meta.stale) return 1;
     return entry.meta.via ? 2 : 3;
   };
-  let excess = sizeOf(entries) - budget;
+  let excess = entriesSize(entries) - budget;
   return entries
     .toSorted((a, b) => rank(a) - rank(b))
     .filter((entry) => {
       const leaves = excess > 0;
-      excess -= sizeOf([entry]);
+      excess -= entriesSize([entry]);
       return leaves;
     });
 }
@@ -48,7 +48,7 @@ export function archive(draft: Draft, { audience, file, entry }: Located, topic:
 
 export function fitSnapshot(draft: Draft, audience: Audience, newest?: Entry): Entry[] {
   const file = snapshotFile(draft.client, audience);
-  const leaving = overflowOf(draft.entries(file), draft.client.settings.memory.snapshot_chars, newest);
+  const leaving = overBudget(draft.entries(file), draft.client.settings.memory.snapshot_chars, newest);
   // A hand-written entry keeps its heading as its topic.
   for (const entry of leaving) archive(draft, { audience, file, entry }, (!entry.meta.via && entry.section) || UNFILED);
   return leaving;
@@ -66,7 +66,7 @@ export function liveFacts(draft: Draft, audience: Audience): Located[] {
 export function findMatching(among: Located[], written: string): Located[] {
   const [id, text] = [written.trim(), written.replace(/^- /, '')];
   const exact = among.filter(({ entry }) => entry.id === id || sameText(entry.text, text));
-  return exact.length ? exact : among.filter(({ entry }) => quotes(entry.text, written));
+  return exact.length ? exact : among.filter(({ entry }) => containsQuote(entry.text, written));
 }
 
 /** Marks an entry as ended, and keeps it in the archive. */
@@ -77,7 +77,7 @@ export function retire(draft: Draft, found: Located, ended: Meta['ended']): void
 }
 
 export function addFact(draft: Draft, audience: Audience, text: string, meta: Meta, replaces: Located[] = []): Saved {
-  if (holdsSecret(text)) return 'secret';
+  if (containsSecret(text)) return 'secret';
   const file = snapshotFile(draft.client, audience);
   const entry = newEntry(text, { date: today(draft.client), ...meta });
   const duplicate = liveFacts(draft, audience).find((found) => sameText(found.entry.text, text));

@@ -59,7 +59,7 @@ export const factFiles = (client: Client, audience: Audience): string[] => [
   ...archiveFiles(client, audience),
 ];
 
-export const allFiles = (client: Client, audience: Audience): string[] => [
+export const memoryFiles = (client: Client, audience: Audience): string[] => [
   ...factFiles(client, audience),
   stateFile(client, audience),
   ...profileFiles(client, audience),

@@ -3,22 +3,22 @@
 import { eq } from 'drizzle-orm';
 import { type Audience, audienceKind } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { type Erasing, type ForgetPart, type ForgetQuery, holding } from '../../core/data/forget.ts';
+import { type ErasureContext, type ForgetPart, type ForgetQuery, scanFor } from '../../core/data/forget.ts';
 import type { Matcher } from '../../core/data/matcher.ts';
 import { changeMatching, readMatching } from '../../core/store/batches.ts';
-import { pacer } from '../../core/util/yield.ts';
+import { createYielder } from '../../core/util/yield.ts';
 import { Draft } from './draft.ts';
 import { type Entry, headingOf, isEntry, itemsOf, parseEntry, userCommentsIn } from './entries.ts';
 import { archive } from './facts.ts';
 import {
   allAudiences,
-  allFiles,
   archiveFile,
   archiveFiles,
   carriedFile,
   entriesIn,
   isArchive,
   type Located,
+  memoryFiles,
   readBlocks,
   stateFile,
   topicOf,
@@ -51,11 +51,11 @@ function remainder(matcher: Matcher, entry: Entry): Entry | undefined {
 }
 
 async function findEntries({ client, matcher, audiences, person }: ForgetQuery): Promise<Located[]> {
-  const yieldIfDue = pacer();
+  const yieldIfDue = createYielder();
   const found: Located[] = [];
   for (const audience of audiences) {
     const carried = audience === `private:${person}` ? [carriedFile(person)] : [];
-    for (const file of [...allFiles(client, audience), ...carried]) {
+    for (const file of [...memoryFiles(client, audience), ...carried]) {
       for (const one of everythingIn(client, audience, file)) {
         if (entryMatches(matcher, one.entry)) found.push(one);
         await yieldIfDue();
@@ -73,7 +73,7 @@ const namedAfter = (matcher: Matcher, file: string): boolean =>
   isArchive(file) && topicOf(file) !== UNFILED && matcher.matches(topicOf(file));
 
 /** Call it inside a transaction. */
-function eraseEntries({ client, matcher, spokenIn }: Erasing, found: Located[], audiences: Audience[]): void {
+function eraseEntries({ client, matcher, spokenIn }: ErasureContext, found: Located[], audiences: Audience[]): void {
   const states = audiences.flatMap((audience) => entriesIn(client, audience, [stateFile(client, audience)]));
   const draft = new Draft(client);
   const derived = states.filter(({ entry }) => cameFrom(spokenIn, entry) || entryMatches(matcher, entry));
@@ -90,7 +90,7 @@ function eraseEntries({ client, matcher, spokenIn }: Erasing, found: Located[], 
   draft.save();
 }
 
-function eraseUndoCopies({ client, matcher, spokenIn, reaches, signal }: Erasing): Promise<void> {
+function eraseUndoCopies({ client, matcher, spokenIn, reaches, signal }: ErasureContext): Promise<void> {
   const test = (text: string) => matcher.mayMatch(text) || spokenIn.some((id) => text.includes(id));
   return changeMatching(client, memoryChanges, { columns: ['edits'], test, signal }, ({ id, audience, edits }) => {
     if (!reaches(audience)) return;
@@ -115,7 +115,7 @@ export const forget: ForgetPart = {
     const labels = memoryMessages[client.settings.language].audience;
     for (const { audience, entry } of await findEntries(query))
       found.entries.push({ audience, label: `**${labels[audienceKind(audience)]}**`, text: entry.text });
-    await readMatching(client, memoryChanges, holding(query, 'edits'), (changes) => {
+    await readMatching(client, memoryChanges, scanFor(query, 'edits'), (changes) => {
       for (const { audience, edits } of changes)
         if (audiences.includes(audience) && edits.some(({ raw }) => entryMatches(matcher, parseEntry(raw))))
           found.undoCopies.push(audience);

@@ -7,8 +7,8 @@ import type { Conversation } from '../../core/store/conversations.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { readText, writeAtomically } from '../../core/util/files.ts';
 import { sha256 } from '../../core/util/ids.ts';
-import { holdsSecret } from '../../core/util/secrets.ts';
-import { clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
+import { containsSecret } from '../../core/util/secrets.ts';
+import { clip, escapeInvisible, escapeMarkdown, fenced } from '../../core/util/text.ts';
 import { memoryMessages } from './messages.ts';
 
 const INSTALL_FILES = ['SOUL.md', 'user.md'] as const;
@@ -55,14 +55,14 @@ export async function proposeEdit(
   const { lineDiff } = await import('../../core/util/diff.ts');
   const { file } = edit;
   const messages = memoryMessages[client.settings.language];
-  if (holdsSecret(edit.new)) throw new UserError('Not proposed: it holds a secret.');
+  if (containsSecret(edit.new)) throw new UserError('Not proposed: it holds a secret.');
   const before = readIdentity(client, file);
   const after = applyEdit(before, edit);
   if (after === before) throw new UserError(`That changes nothing in ${file}.`);
   const everyClient = isInstallFile(file);
   const body = [
     escapeMarkdown(clip(edit.why, 300)),
-    fenced(visible(lineDiff(before, after)), 'diff'),
+    fenced(escapeInvisible(lineDiff(before, after)), 'diff'),
     everyClient && messages.everyClientReads,
     sources.length > 0 && messages.afterOutside(escapeMarkdown(clip(sources.join(', '), 300))),
   ];

@@ -1,26 +1,26 @@
 export { Draft } from './draft.ts';
 export {
   type Block,
+  containsQuote as quotes,
   type Entry,
+  entriesSize as sizeOf,
   headingOf,
   isEntry,
   newEntry,
   parseBlocks,
   parseEntry,
-  quotes,
   renderBlocks,
   sameText,
-  sizeOf,
 } from './entries.ts';
-export { lineOf } from './extract.ts';
-export { overflowOf } from './facts.ts';
+export { transcriptLine as lineOf } from './extract.ts';
+export { overBudget as overflowOf } from './facts.ts';
 export {
   allAudiences,
-  allFiles,
   archiveFile,
   archiveFiles,
   entriesIn,
   factFiles,
+  memoryFiles as allFiles,
   profileFile,
   profileFiles,
   readEntries,
@@ -29,7 +29,7 @@ export {
   UNFILED,
 } from './files.ts';
 export { type IdentityFile, proposeEdit, readIdentity, VOICE_FILES } from './identity.ts';
-export { changeMemory, changesIn, nextNight } from './journal.ts';
+export { changeMemory, listMemoryChanges as changesIn, nextNight } from './journal.ts';
 export { memoryMessages } from './messages.ts';
 export { mirrorNotes } from './mirror.ts';
 export { reviewConversation } from './review.ts';

@@ -43,7 +43,7 @@ const withCurrentFolder = (client: Client, file: string): string =>
   file.replace(/^clients\/[^/]+/, () => `clients/${client.id}`);
 
 /** The latest first. */
-export const changesIn = (client: Client, audiences: Audience[], limit: number, id?: number): Change[] =>
+export const listMemoryChanges = (client: Client, audiences: Audience[], limit: number, id?: number): Change[] =>
   client.db
     .select()
     .from(memoryChanges)

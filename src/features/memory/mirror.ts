@@ -14,7 +14,7 @@ import { HOUR } from '../../core/util/clock.ts';
 import { fileStamp } from '../../core/util/files.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import type { Entry } from './entries.ts';
-import { allFiles, isArchive, isProfile, readEntries } from './files.ts';
+import { isArchive, isProfile, memoryFiles, readEntries } from './files.ts';
 import { isInferred } from './profiles.ts';
 import { mirrors } from './tables.ts';
 
@@ -69,7 +69,7 @@ export function mirrorNotes(client: Client, search: Search, audiences: Audience[
   for (const audience of audiences) {
     const known = mirrorsOf(client).all({ audience });
     const stamps = new Map(known.map(({ file, stamp }) => [file, stamp]));
-    for (const file of new Set([...allFiles(client, audience), ...stamps.keys()])) {
+    for (const file of new Set([...memoryFiles(client, audience), ...stamps.keys()])) {
       const stamp = fileStamp(path.join(client.home, file));
       if (stamp !== (stamps.get(file) ?? '')) client.commit(() => mirrorFile(client, search, audience, file, stamp));
     }

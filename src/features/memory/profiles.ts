@@ -2,11 +2,11 @@
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { Address } from '../../core/util/ids.ts';
-import { holdsSecret, redact } from '../../core/util/secrets.ts';
+import { containsSecret, redact } from '../../core/util/secrets.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import type { Draft } from './draft.ts';
-import { type Entry, type Meta, newEntry, quotes, sameText } from './entries.ts';
-import { archive, overflowOf, type Saved } from './facts.ts';
+import { containsQuote, type Entry, type Meta, newEntry, sameText } from './entries.ts';
+import { archive, overBudget, type Saved } from './facts.ts';
 import { carriedFile, entriesIn, type Located, profileFile, today } from './files.ts';
 
 export const SAID = 'Said';
@@ -37,14 +37,15 @@ export function findContradicted(
   { said, contradicts = '' }: Trait,
 ): { replaced?: Entry; stands?: Entry } {
   const contradicted =
-    profile.find(({ text }) => sameText(text, contradicts)) ?? profile.find(({ text }) => quotes(text, contradicts));
+    profile.find(({ text }) => sameText(text, contradicts)) ??
+    profile.find(({ text }) => containsQuote(text, contradicts));
   return contradicted && !said && !isInferred(contradicted) ? { stands: contradicted } : { replaced: contradicted };
 }
 
 export function addTrait(draft: Draft, audience: Audience, trait: Trait, meta: Meta): Saved {
   const { client } = draft;
   const { person, text, said } = trait;
-  if (holdsSecret(text)) return 'secret';
+  if (containsSecret(text)) return 'secret';
   const file = profileFile(client, audience, person.id);
   const archiveEntry = (entry: Entry, change: Meta = {}) =>
     archive(draft, { audience, file, entry }, 'people', {
@@ -59,24 +60,24 @@ export function addTrait(draft: Draft, audience: Audience, trait: Trait, meta: M
   if (replaced) archiveEntry(replaced, { ended: 'superseded', on: today(client) });
 
   const evidence =
-    trait.evidence && !holdsSecret(trait.evidence) ? clip(oneLine(redact(trait.evidence)), 160) : undefined;
+    trait.evidence && !containsSecret(trait.evidence) ? clip(oneLine(redact(trait.evidence)), 160) : undefined;
   const origin = { date: today(client), by: person.id, ...meta, about: person.name, evidence };
   const entry = newEntry(text, { ...origin, disagrees: stands?.text }, said ? SAID : INFERRED);
   draft.add(file, entry);
   const inferredFirst = draft.entries(file).toSorted((a, b) => Number(isInferred(b)) - Number(isInferred(a)));
-  const leaving = overflowOf(inferredFirst, client.settings.memory.profile_chars, said ? entry : undefined);
+  const leaving = overBudget(inferredFirst, client.settings.memory.profile_chars, said ? entry : undefined);
   for (const old of leaving) archiveEntry(old);
   return leaving.includes(entry) ? 'archived' : 'saved';
 }
 
 /** Adds a preference that applies to every client. Only its owner can, by command. No other memory crosses clients. */
 export function carry(draft: Draft, person: Address, text: string): Saved | 'full' {
-  if (holdsSecret(text)) return 'secret';
+  if (containsSecret(text)) return 'secret';
   const file = carriedFile(person);
   const entries = draft.entries(file);
   if (entries.some((entry) => sameText(entry.text, text))) return 'known';
   const entry = newEntry(text, { date: today(draft.client), by: person, via: 'command' });
-  if (overflowOf([...entries, entry], draft.client.settings.memory.profile_chars).length) return 'full';
+  if (overBudget([...entries, entry], draft.client.settings.memory.profile_chars).length) return 'full';
   draft.add(file, entry);
   return 'saved';
 }

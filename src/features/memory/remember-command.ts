@@ -9,7 +9,7 @@ import type { DecisionKind } from '../../core/decisions/kind.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { type Address, sha256 } from '../../core/util/ids.ts';
-import { escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
+import { escapeInvisible, escapeMarkdown, fenced } from '../../core/util/text.ts';
 import { Draft } from './draft.ts';
 import { sameText } from './entries.ts';
 import { addFact, liveFacts, type Saved } from './facts.ts';
@@ -33,7 +33,7 @@ export function shareOffer(client: Client, scope: Scope, text: string): Outgoing
   if (!found) return undefined;
   const messages = memoryMessages[client.settings.language];
   return {
-    text: `${fenced(visible(found.entry.text))}\n\n${messages.shareHint}`,
+    text: `${fenced(escapeInvisible(found.entry.text))}\n\n${messages.shareHint}`,
     buttons: [{ label: messages.share, action: action('share-note', client, keyOf(found)) }],
   };
 }

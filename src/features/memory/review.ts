@@ -2,7 +2,7 @@
 
 import { between } from 'drizzle-orm';
 import type { ConversationContext } from '../../core/agent/context.ts';
-import { erasures } from '../../core/agent/erasures.ts';
+import { erasureCount } from '../../core/agent/erasures.ts';
 import { outsideSources } from '../../core/agent/transcript.ts';
 import type { ModelCaller } from '../../core/budget/generate-object.ts';
 import type { Client } from '../../core/clients/client.ts';
@@ -16,7 +16,7 @@ import { backoffDelay } from '../../core/util/backoff.ts';
 import { HOUR, MINUTE } from '../../core/util/clock.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip } from '../../core/util/text.ts';
-import { extract, lineOf, offerFindings } from './extract.ts';
+import { extract, offerFindings, transcriptLine } from './extract.ts';
 
 /** The input of one model call. A longer conversation is reviewed in batches. */
 const BATCH_CHARS = 60_000;
@@ -32,7 +32,7 @@ function firstBatch(rows: HistoryRow[]): HistoryRow[] {
   let room = BATCH_CHARS;
   return rows.filter((row) => {
     const fits = room > 0;
-    room -= lineOf(row).length;
+    room -= transcriptLine(row).length;
     return fits;
   });
 }
@@ -49,14 +49,15 @@ async function reviewBatches(
     const rows = firstBatch(historySince(client, conversation, conversation.reviewedRow, MAX_ROWS));
     const last = rows.at(-1);
     if (!last || isGreeting(rows)) return true;
-    const erased = erasures(client);
+    const erased = erasureCount(client);
     const result = await extract(caller, conversation, rows, signal);
     // An erasure aborts a call that holds the erased words. The remaining rows are then read again.
-    if (!result && erasures(client) !== erased) continue;
+    if (!result && erasureCount(client) !== erased) continue;
     if (!result) return false;
     client.commit(() => {
       // What was erased meanwhile must not come back, and a compression may have reviewed these rows already.
-      if (erasures(client) !== erased || getConversation(client, id).reviewedRow !== conversation.reviewedRow) return;
+      if (erasureCount(client) !== erased || getConversation(client, id).reviewedRow !== conversation.reviewedRow)
+        return;
       const marked = rows.filter(({ untrusted }) => untrusted);
       const named = marked.filter(({ kind }) => kind !== 'answer').map(({ speaker }) => speaker);
       const outside = [...new Set([...sources, ...named])];

@@ -8,7 +8,7 @@ import { given, prepared } from '../../core/store/prepared.ts';
 import { type Address, sha256 } from '../../core/util/ids.ts';
 import { clip, oneLine, withoutComments } from '../../core/util/text.ts';
 import { type Block, type Entry, headingOf, isEntry } from './entries.ts';
-import { overflowOf } from './facts.ts';
+import { overBudget } from './facts.ts';
 import { carriedFile, profileFile, readBlocks, readEntries, snapshotFile, stateFile, today } from './files.ts';
 import { VOICE_FILES } from './identity.ts';
 import { isInferred } from './profiles.ts';
@@ -17,7 +17,7 @@ import { memoryVersions } from './tables.ts';
 export const STATE_CHARS = 1200;
 
 function withinBudget(entries: Entry[], budget: number): Entry[] {
-  const left = new Set(overflowOf(entries, budget));
+  const left = new Set(overBudget(entries, budget));
   return entries.filter((entry) => !left.has(entry));
 }
 

@@ -5,7 +5,7 @@ import { enqueueMessage, placeOf } from '../../core/store/outbox.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import type { Draft } from './draft.ts';
-import { quotes } from './entries.ts';
+import { containsQuote } from './entries.ts';
 import { addFact, findMatching, liveFacts, type Saved } from './facts.ts';
 import type { Located } from './files.ts';
 import { IDENTITY_FILES, proposeEdit } from './identity.ts';
@@ -64,7 +64,7 @@ function findOwnEntry(draft: Draft, { scope }: ToolContext, own: Located[], writ
 
 const wasSaidHere = ({ client, conversation, requester }: ToolContext, quote: string): boolean =>
   latestAsked(client, conversation, QUOTABLE_MESSAGES).some(
-    ({ person, untrusted, text }) => person === requester.id && !untrusted && quotes(text, quote),
+    ({ person, untrusted, text }) => person === requester.id && !untrusted && containsQuote(text, quote),
   );
 
 export const memoryTools = [

@@ -9,7 +9,7 @@ import { localTime } from '../../core/util/clock.ts';
 import type { Address } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown } from '../../core/util/text.ts';
 import { awaitsConsolidation } from './consolidate.ts';
-import { type Entry, parseEntry, sizeOf } from './entries.ts';
+import { type Entry, entriesSize, parseEntry } from './entries.ts';
 import { archiveFiles, carriedFile, entriesIn, readEntries, snapshotFile, stateFile } from './files.ts';
 import type { Change } from './journal.ts';
 import { memoryMessages } from './messages.ts';
@@ -48,9 +48,9 @@ export function overview(client: Client, audiences: Audience[]): string {
     const archived = entriesIn(client, audience, archiveFiles(client, audience)).length;
     if (facts.length + state.length + archived === 0 && audience !== audiences.at(-1)) return '';
     return blocks(
-      `**${messages.audience[audienceKind(audience)]}** · ${messages.fill(sizeOf(facts), client.settings.memory.snapshot_chars, archived)}`,
+      `**${messages.audience[audienceKind(audience)]}** · ${messages.fill(entriesSize(facts), client.settings.memory.snapshot_chars, archived)}`,
       facts.map((entry) => entryLine(client, entry)),
-      sizeOf(facts) > client.settings.memory.snapshot_chars && messages.overfull,
+      entriesSize(facts) > client.settings.memory.snapshot_chars && messages.overfull,
       awaitsConsolidation(client, audience) && messages.notChecked,
       state.length > 0 && messages.leftOff,
       state.map((entry) => entryLine(client, entry)),
@@ -118,7 +118,7 @@ export function changeView(client: Client, { id, at, action, by, edits, undone }
 /** How full the memory is, for `!usage`. */
 export const describeUsage: Hooks['describeUsage'] = (client, scope, conversation) => {
   const { language, memory } = client.settings;
-  const fill = sizeOf(readEntries(client, snapshotFile(client, scope.clientFacing ? 'shared' : 'team')));
+  const fill = entriesSize(readEntries(client, snapshotFile(client, scope.clientFacing ? 'shared' : 'team')));
   const compressions = conversation?.compressions ?? allCompressions(client);
   return memoryMessages[language].usageLine(fill, memory.snapshot_chars, compressions);
 };

@@ -106,7 +106,7 @@ async function anySensitive(terms: Term[], clientWords: string[], { client, conv
 }
 
 /** Whether `outgoing` holds distinctive words or figures from the notes that this conversation can read. */
-export async function carriesNotes(outgoing: unknown, context: Context): Promise<boolean> {
+export async function containsNotes(outgoing: unknown, context: Context): Promise<boolean> {
   const { client, scope } = context;
   const notes: Float64Array[] = [];
   for (const file of visibleAudiences(scope).flatMap((audience) => allFiles(client, audience)))

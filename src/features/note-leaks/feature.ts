@@ -4,6 +4,6 @@ export const noteLeaksFeature: Feature = {
   name: 'note-leaks',
   data: 'none',
   on: {
-    holdsPrivateText: async (outgoing, context) => (await import('./check.ts')).carriesNotes(outgoing, context),
+    holdsPrivateText: async (outgoing, context) => (await import('./check.ts')).containsNotes(outgoing, context),
   },
 };

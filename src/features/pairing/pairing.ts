@@ -12,7 +12,7 @@ import { isOperator, operatorPlaces } from '../../core/clients/roles.ts';
 import { addToList, clientFile, installFile } from '../../core/config/edit.ts';
 import { postedCards } from '../../core/decisions/cards.ts';
 import type { InstallDecisionKind } from '../../core/decisions/kind.ts';
-import { findClient, listOf, MAX_CLIENT_BUTTONS } from '../../core/ingress/dm-client.ts';
+import { findClient, listClientIds, MAX_CLIENT_BUTTONS } from '../../core/ingress/dm-client.ts';
 import { ingressMessages } from '../../core/messages/ingress.ts';
 import { enqueueMessage, postCard, reviseCard } from '../../core/store/outbox.ts';
 import { firstTimeIn, getState, setState } from '../../core/store/state.ts';
@@ -121,7 +121,7 @@ export function pair(app: AdminApp, code: string, role: Role, clientName: string
   else {
     const clients = [...app.settings.clients.values()];
     const client = findClient(clients, clientName ?? '');
-    if (!client) throw new UserError(messages.whichClient(listOf(clients)));
+    if (!client) throw new UserError(messages.whichClient(listClientIds(clients)));
     addToList(clientFile(app, client.id), `${role}s`, pairing.person);
     title += ` · ${escapeMarkdown(client.name)}`;
   }

@@ -1,4 +1,4 @@
-import { type Invocation, limitOf, print, printJson, tell } from '../../core/cli/command.ts';
+import { type Invocation, parseLimit, print, printJson, printNotice } from '../../core/cli/command.ts';
 import { inputLines } from '../../core/cli/input.ts';
 import { findClient, inspectSettings } from '../../core/cli/settings.ts';
 import { prepareHome } from '../../core/clients/home.ts';
@@ -14,19 +14,19 @@ function asLine({ id, at, speaker, text, thread, channel, link }: Hit, timezone:
 }
 
 export async function run(invocation: Invocation): Promise<undefined> {
-  const { home, say, flags, operands } = invocation;
-  const limit = limitOf(invocation, 10, MAX_HITS);
+  const { home, messages, flags, operands } = invocation;
+  const limit = parseLimit(invocation, 10, MAX_HITS);
   prepareHome(home);
   const { settings } = inspectSettings(invocation);
-  const client = findClient(settings, flags.client ?? '', say);
+  const client = findClient(settings, flags.client ?? '', messages);
   const timezone = settings.clients.get(client)?.timezone ?? 'UTC';
-  if (operands.length === 0 && process.stdin.isTTY) tell(say.typeQueries);
+  if (operands.length === 0 && process.stdin.isTTY) printNotice(messages.typeQueries);
 
   await invocation.withOwner(async (call) => {
     for await (const query of operands.length > 0 ? [operands.join(' ')] : inputLines(process.stdin)) {
       const hits = query.trim() ? await call(recallRequest, { client, query, limit }) : [];
       if ('json' in flags) printJson(hits);
-      else if (hits.length === 0) tell(say.nothingFound(oneLine(query)));
+      else if (hits.length === 0) printNotice(messages.nothingFound(oneLine(query)));
       else print(hits.map((hit) => asLine(hit, timezone)).join('\n') + (operands.length > 0 ? '' : '\n'));
     }
   });

@@ -17,7 +17,11 @@ async function relevantNotes({ client, search, conversation, log }: StepContext,
   try {
     const audiences = visibleAudiences(conversation);
     mirrorNotes(client, search, audiences);
-    const rows = await search.relevant(client, text, { audiences, kinds: ['note', 'summary'], limit: 2 * MAX_NOTES });
+    const rows = await search.findRelevant(client, text, {
+      audiences,
+      kinds: ['note', 'summary'],
+      limit: 2 * MAX_NOTES,
+    });
     return rows.filter(({ untrusted }) => !untrusted).slice(0, MAX_NOTES);
   } catch (error) {
     log.warn({ err: error }, 'notes could not be searched');

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { asEdited, describeWithheld, type Imported, importThread } from '../../core/agent/threads.ts';
+import { applyEdits, describeWithheld, type ImportedThread, importThread } from '../../core/agent/threads.ts';
 import { type Scope, visibleAudiences } from '../../core/chat/audience.ts';
 import { zoneOf } from '../../core/clients/timezone.ts';
 import {
@@ -17,7 +17,7 @@ import { DAY, localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { type Address, platformOf } from '../../core/util/ids.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
-import { parseMoment } from '../../core/util/zoned-time.ts';
+import { parseZonedTime } from '../../core/util/zoned-time.ts';
 import { openPostedFile } from './posted-file.ts';
 
 const MAX_PAGE_CHARS = 24_000;
@@ -30,7 +30,7 @@ type Message = StoredMessage & { thread?: string };
 
 interface RestOfThread {
   messages: Message[];
-  edits?: Imported['edits'];
+  edits?: ImportedThread['edits'];
   notes: string[];
 }
 
@@ -102,9 +102,9 @@ function pageOf(messages: Message[], toPieces: (message: Message) => string[], s
 
 /** A date with no time includes that whole day, even when the clocks change. */
 function endOf(written: string, zone: string): number {
-  const at = parseMoment(written, zone);
+  const at = parseZonedTime(written, zone);
   if (!/^\d{4}-\d\d-\d\d$/.test(written)) return at;
-  return parseMoment(new Date(Date.parse(written) + DAY).toISOString().slice(0, 10), zone);
+  return parseZonedTime(new Date(Date.parse(written) + DAY).toISOString().slice(0, 10), zone);
 }
 
 const optionalText = z.string().trim().optional();
@@ -129,7 +129,7 @@ export const readChannelTool = defineTool({
     const readable = readableChannels(context);
     const channel = input.channel ? await resolveChannel(context, input.channel, readable) : readable[0];
     const zone = zoneOf(client, requester);
-    const since = input.since ? parseMoment(input.since, zone) : undefined;
+    const since = input.since ? parseZonedTime(input.since, zone) : undefined;
     const until = input.until ? endOf(input.until, zone) : undefined;
     if (since !== undefined && until !== undefined && until <= since) throw new UserError('until must be after since.');
     const thread = input.thread || undefined;
@@ -149,7 +149,7 @@ export const readChannelTool = defineTool({
 
     const skip = input.skip ?? 0;
     const size = Math.max(500, Math.min(MAX_PAGE_CHARS, limits.tool_result_chars - FRAME_CHARS));
-    const stored = asEdited(listMessages(client, filter, skip + MAX_PAGE_MESSAGES), rest.edits);
+    const stored = applyEdits(listMessages(client, filter, skip + MAX_PAGE_MESSAGES), rest.edits);
     const messages = [...stored, ...extra].sort((a, b) => a.at - b.at);
     const threads = thread ? [] : [...new Set(stored.map((one) => one.thread))];
     const replies = countReplies(client, { audiences: filter.audiences, channels: [channel] }, threads);

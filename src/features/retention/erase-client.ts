@@ -12,7 +12,7 @@ import { dataParts, type EraseClientPart, type ErasedClient } from '../../core/d
 import { cliMessages } from '../../core/messages/cli.ts';
 import { shardMessages } from '../../core/messages/shards.ts';
 import { getConversation } from '../../core/store/conversations.ts';
-import { emptyLog } from '../../core/store/database.ts';
+import { truncateWal } from '../../core/store/database.ts';
 import { migrationCopies } from '../../core/store/migrations.ts';
 import { shards } from '../../core/store/shard-schema.ts';
 import type { Toolbox } from '../../core/tools/tool.ts';
@@ -120,7 +120,7 @@ export async function eraseClient(
   // A backup may be reading steward.db, which is brief.
   for (let tries = 1; ; tries++) {
     try {
-      emptyLog(install);
+      truncateWal(install);
       return remains;
     } catch (error) {
       if (tries === 30) throw error;

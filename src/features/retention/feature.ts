@@ -57,7 +57,7 @@ export const retentionFeature: Feature = {
     {
       everyMs: 30 * SECOND,
       firstAfterMs: 10 * SECOND,
-      run: ({ app, log, closing }) => closing.aborted || scheduleRetention(app, log),
+      run: ({ app, log, shutdown }) => shutdown.aborted || scheduleRetention(app, log),
     },
   ],
   jobs: [

@@ -22,20 +22,20 @@ async function dropCopies(client: Client, before: number): Promise<void> {
   for (const file of migrationCopies(client.folder)) if (await isOldFile(file, before)) await fs.promises.rm(file);
 }
 
-export async function retain(client: Client, search: Search, closing: AbortSignal): Promise<void> {
+export async function retain(client: Client, search: Search, shutdown: AbortSignal): Promise<void> {
   const { retention } = client.settings;
   const parts = dataParts(client.features, 'retain');
   for (const settle of dataParts(client.features, 'settle')) await settle(client);
-  if (!client.clock.inDoubt?.()) for (const { always } of parts) await always?.expire(client);
+  if (!client.clock.recentlyJumped?.()) for (const { always } of parts) await always?.expire(client);
   if (!Object.keys(retention).length) return;
   const busy = parts.flatMap((part) => part.busy ?? []).join(' UNION ');
-  const night = { client, search, closing, busy, parts };
+  const night = { client, search, shutdown, busy, parts };
   for (const [limit, ...steps] of STEPS) {
     const days = retention[limit] ?? retention.days;
-    if (days === undefined || closing.aborted) continue;
+    if (days === undefined || shutdown.aborted) continue;
     const before = client.clock.now() - days * DAY;
     for (const step of steps) for (const part of parts) await part[step]?.(night, before);
     if (limit !== 'file_days') await dropCopies(client, before);
   }
-  if (!closing.aborted) client.commit(() => setTimer(client, 'purge', '', client.clock.now()));
+  if (!shutdown.aborted) client.commit(() => setTimer(client, 'purge', '', client.clock.now()));
 }

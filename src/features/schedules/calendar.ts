@@ -4,7 +4,7 @@ import { and, eq, gt, sql } from 'drizzle-orm';
 import type { Client } from '../../core/clients/client.ts';
 import { endGrants } from '../../core/decisions/grants.ts';
 import { addAudit } from '../../core/store/audit.ts';
-import type { Setback } from '../../core/store/guarded-clock.ts';
+import type { ClockRollback } from '../../core/store/guarded-clock.ts';
 import { type Address, newId } from '../../core/util/ids.ts';
 import { canonicalJson } from '../../core/util/text.ts';
 import { addFiring, wakeQueue } from './firings.ts';
@@ -74,7 +74,7 @@ export function fireIfDue(client: Client, id: string, since: number): void {
 }
 
 /** After the clock goes back, gives each schedule its next time by the new clock. */
-export function repairSchedules(client: Client, { undoes }: Setback): void {
+export function repairSchedules(client: Client, { undoes }: ClockRollback): void {
   const now = client.clock.now();
   if (undoes) {
     // These fired early and must fire again on time, so change their `occasion`, which is unique.

@@ -4,7 +4,7 @@ import { defineRequest, requireClient, TERMINAL_OPERATOR } from '../../core/cli/
 import { systemClock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { TERMINAL } from '../../core/util/ids.ts';
-import { parseMoment } from '../../core/util/zoned-time.ts';
+import { parseZonedTime } from '../../core/util/zoned-time.ts';
 import { checkZone, nextFirings } from './timing.ts';
 
 export const schedulesRequest = defineRequest({
@@ -24,7 +24,7 @@ async function printNextFirings({ operands, flags }: Invocation): Promise<undefi
   const count = Number(flags.count ?? 3);
   if (!Number.isInteger(count) || count < 1 || count > MAX_COUNT)
     throw new UserError(`--count is "${flags.count}". Give a whole number from 1 to ${MAX_COUNT}.`);
-  const from = flags.from ? parseMoment(flags.from, zone) : systemClock.now();
+  const from = flags.from ? parseZonedTime(flags.from, zone) : systemClock.now();
   for (const at of nextFirings({ cron: operands.join(' ') }, zone, from, count)) print(new Date(at).toISOString());
 }
 

@@ -15,7 +15,7 @@ import { localTime } from '../../core/util/clock.ts';
 import { lineDiff } from '../../core/util/diff.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sha256, shortId } from '../../core/util/ids.ts';
-import { canonicalJson, escapeMarkdown, fenced, firstWord, visible } from '../../core/util/text.ts';
+import { canonicalJson, escapeInvisible, escapeMarkdown, fenced, firstWord } from '../../core/util/text.ts';
 import { changeSchedule, resumeSchedule } from './calendar.ts';
 import type { ScheduleChange } from './decisions.ts';
 import { addFiring, firingsOf, openFirings } from './firings.ts';
@@ -94,7 +94,7 @@ const edit: Action = (context, schedule, rest) => {
   const prompt =
     plan.prompt === schedule.plan.prompt
       ? fenced(plan.prompt)
-      : fenced(visible(lineDiff(schedule.plan.prompt, plan.prompt)), 'diff');
+      : fenced(escapeInvisible(lineDiff(schedule.plan.prompt, plan.prompt)), 'diff');
   const payload: ScheduleChange = { schedule: schedule.id, beforeHash: sha256(canonicalJson(schedule.plan)), plan };
   const card = {
     title: messages.editTitle(escapeMarkdown(plan.name)),

@@ -42,7 +42,7 @@ export const draftProposal: ProposalKind<Draft> = {
 };
 
 export const dryRunButton: DecisionHooks['approvalButtons'] = (client, { id, preview }) =>
-  preview && !sourceOf(client, preview.plan).onEvents
+  preview && !sourceOf(client, preview.plan).eventDriven
     ? [{ label: messagesOf(client).dryRun, action: action('dry-run', client, id) }]
     : [];
 

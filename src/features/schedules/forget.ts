@@ -1,7 +1,7 @@
 // `/forget` for schedules: their notes and prompts, and the copies in their firings.
 
 import { stopWork } from '../../core/agent/runs.ts';
-import { type Erasing, type ForgetPart, holding, noteQuote } from '../../core/data/forget.ts';
+import { type ErasureContext, type ForgetPart, recordQuote, scanFor } from '../../core/data/forget.ts';
 import { endGrants } from '../../core/decisions/grants.ts';
 import { changeMatching, readMatching } from '../../core/store/batches.ts';
 import { getConversation } from '../../core/store/conversations.ts';
@@ -11,12 +11,12 @@ import { pauseAndNotify } from './results.ts';
 import { scopeOf, updateSchedule } from './schedules.ts';
 import { firings, type Plan, schedules } from './tables.ts';
 
-async function scrubSchedules(erasing: Erasing): Promise<void> {
+async function scrubSchedules(erasing: ErasureContext): Promise<void> {
   const { client, matcher, reaches } = erasing;
   const isInScope = ({ plan }: { plan: Plan }) => reaches(plan.origin.audience) || reaches(plan.destination.audience);
   const scrubbed = (plan: Plan): Plan => ({ ...plan, ...matcher.scrub({ name: plan.name, prompt: plan.prompt }) });
 
-  await changeMatching(client, schedules, holding(erasing, 'plan', 'note', 'note_sources'), (schedule) => {
+  await changeMatching(client, schedules, scanFor(erasing, 'plan', 'note', 'note_sources'), (schedule) => {
     if (!isInScope(schedule)) return;
     const { plan, note, noteSources } = schedule;
     // Drop the whole note, since the rest may paraphrase the erased text.
@@ -27,7 +27,7 @@ async function scrubSchedules(erasing: Erasing): Promise<void> {
     endGrants(client, schedule.id);
     if (schedule.state === 'active') pauseAndNotify(client, schedule, messagesOf(client).promptErased);
   });
-  await changeMatching(client, firings, holding(erasing, 'plan', 'material', 'unread', 'detail'), (firing) => {
+  await changeMatching(client, firings, scanFor(erasing, 'plan', 'material', 'unread', 'detail'), (firing) => {
     if (!isInScope(firing)) return;
     const { plan, material, unread, detail } = firing;
     if (!matcher.touches([plan.name, plan.prompt, material, unread, detail])) return;
@@ -39,10 +39,10 @@ async function scrubSchedules(erasing: Erasing): Promise<void> {
 
 export const forget: ForgetPart = {
   find: (query, found) =>
-    readMatching(query.client, schedules, holding(query, 'plan', 'note'), (rows) => {
+    readMatching(query.client, schedules, scanFor(query, 'plan', 'note'), (rows) => {
       for (const { id, plan, note } of rows) {
-        noteQuote(query, found, id, [plan.name, plan.prompt], plan.origin.audience);
-        noteQuote(query, found, id, note, scopeOf(plan).audience);
+        recordQuote(query, found, id, [plan.name, plan.prompt], plan.origin.audience);
+        recordQuote(query, found, id, note, scopeOf(plan).audience);
       }
     }),
   instructions: scrubSchedules,

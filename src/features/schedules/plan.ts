@@ -11,13 +11,13 @@ import { history, type Preview } from '../../core/store/client-schema.ts';
 import { getState } from '../../core/store/state.ts';
 import { findAddress } from '../../core/tools/targets.ts';
 import type { ClientContext } from '../../core/tools/tool.ts';
-import { policyOf, usable } from '../../core/tools/toolbox.ts';
+import { isUsable, policyOf } from '../../core/tools/toolbox.ts';
 import { localTime, MINUTE } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { holdsSecret } from '../../core/util/secrets.ts';
-import { likenessTo } from '../../core/util/similarity.ts';
+import { containsSecret } from '../../core/util/secrets.ts';
+import { textSimilarityTo } from '../../core/util/similarity.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
-import { parseMoment } from '../../core/util/zoned-time.ts';
+import { parseZonedTime } from '../../core/util/zoned-time.ts';
 import { destinationOf } from '../chat/index.ts';
 import { named, recordOf, skillsFor } from '../skills/index.ts';
 import { isOnly, type ScheduleInput } from './input.ts';
@@ -37,7 +37,7 @@ function timingOf({ cron, every_minutes, at }: ScheduleInput, zone: string, now:
   if ([cron, every_minutes, at].filter(Boolean).length > 1)
     throw new UserError('Give only one of cron, every_minutes and at.');
   if (every_minutes) return { everyMs: Math.round(every_minutes * MINUTE), from: now };
-  if (at) return { at: parseMoment(at, zone) };
+  if (at) return { at: parseZonedTime(at, zone) };
   if (cron) nextFirings({ cron }, zone, now, 1);
   return cron ? { cron: cron.trim() } : undefined;
 }
@@ -76,11 +76,11 @@ export function applyInput(client: Client, plan: Plan, input: ScheduleInput): Pl
     destination,
     draft: input.draft ?? plan.draft,
   };
-  const { onEvents } = sourceOf(client, plan);
+  const { eventDriven: onEvents } = sourceOf(client, plan);
   if (onEvents && (next.timing || next.source !== plan.source)) throw new UserError(messagesOf(client).onlyEvents);
   sourceOf(client, next).check?.(client, next.source, next);
   if (!next.timing && !onEvents) throw new UserError('Say when: give cron, every_minutes or at.');
-  if (holdsSecret(next.prompt)) throw new UserError('The prompt holds a secret.');
+  if (containsSecret(next.prompt)) throw new UserError('The prompt holds a secret.');
   const findSkill = (name: string) => named(skillsFor(client, scopeOf(next)), name);
   const missing = next.skills.filter((name) => !findSkill(name));
   if (missing.length) throw new UserError(`No skill that it could use is named ${missing.join(', ')}.`);
@@ -121,7 +121,7 @@ function wasAskedByHand(client: Client, plan: Plan): boolean {
     .limit(REQUESTS_COMPARED)
     .all();
   const asksForSchedule = /\b(every|each|daily|weekly|monthly|hourly|schedule)\b|每|定时/i;
-  const likeness = likenessTo(plan.prompt.slice(0, CHARACTERS_COMPARED));
+  const likeness = textSimilarityTo(plan.prompt.slice(0, CHARACTERS_COMPARED));
   return requests.slice(1).some(({ text }) => !asksForSchedule.test(text) && likeness(text) >= MIN_SIMILARITY);
 }
 
@@ -147,7 +147,7 @@ export function describePlan({ client, toolbox }: ClientContext, plan: Plan): st
   const scope = scopeOf(plan);
   const kind = sourceOf(client, plan);
   const needApproval = toolbox.builtIn.filter(
-    (tool) => usable(client, scope, tool) && policyOf(client, scope, tool) === 'ask' && !tool.needsPerson,
+    (tool) => isUsable(client, scope, tool) && policyOf(client, scope, tool) === 'ask' && !tool.needsPerson,
   );
   return [
     messages.when(timingText(client, plan), escapeMarkdown(timezone), nextTimes),

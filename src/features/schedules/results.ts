@@ -3,16 +3,16 @@
 import { privateOwner } from '../../core/chat/audience.ts';
 import type { ChatTarget } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { roleIn, stillHolds, teamPlaces } from '../../core/clients/roles.ts';
+import { isPlaceStillValid, roleIn, teamPlaces } from '../../core/clients/roles.ts';
 import { clearWarnings } from '../../core/decisions/approvals.ts';
 import { propose } from '../../core/decisions/proposals.ts';
 import { addHistory } from '../../core/store/history.ts';
-import { enqueueMessage, placeOf, show } from '../../core/store/outbox.ts';
+import { enqueueMessage, placeOf, upsertMessage } from '../../core/store/outbox.ts';
 import { resultKey } from '../../core/store/runs.ts';
 import { setState } from '../../core/store/state.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { type Address, shortId, TERMINAL } from '../../core/util/ids.ts';
-import { clip, escapeMarkdown, visible } from '../../core/util/text.ts';
+import { clip, escapeInvisible, escapeMarkdown } from '../../core/util/text.ts';
 import { type Firing, getFiring, updateFiring, wakeQueue } from './firings.ts';
 import { messagesOf } from './messages.ts';
 import {
@@ -48,7 +48,7 @@ export interface Draft {
 
 /** Where to notify the team: the channel where the schedule was set up, unless the client's own people read it. */
 function teamTargets(client: Client, { origin }: Plan): ChatTarget[] {
-  return !origin.clientFacing && stillHolds(client, origin) ? [placeOf(origin)] : teamPlaces(client);
+  return !origin.clientFacing && isPlaceStillValid(client, origin) ? [placeOf(origin)] : teamPlaces(client);
 }
 
 function notifyTeam(client: Client, plan: Plan, text: string): void {
@@ -84,9 +84,9 @@ function saveCursor(client: Client, firing: Firing | undefined): void {
 
 /** Returns false if the destination now has another client or audience. */
 export function sendDraft(client: Client, { firing: id, destination, text, untrusted, run }: Draft): boolean {
-  if (!stillHolds(client, destination)) return false;
+  if (!isPlaceStillValid(client, destination)) return false;
   const firing = getFiring(client, id);
-  if (run) show(client, resultKey(run), placeOf(destination), { text }, 'final');
+  if (run) upsertMessage(client, resultKey(run), placeOf(destination), { text }, 'final');
   else enqueueMessage(client, placeOf(destination), text);
   addHistory(client, destination, { kind: 'answer', speaker: 'Steward', text, untrusted, run });
   if (firing) updateFiring(client, firing, { state: 'delivered' });
@@ -124,7 +124,7 @@ function deliver(client: Client, firing: Firing, result: Ending & { kind: 'resul
     return;
   }
   const title = messages.draftTitle(escapeMarkdown(plan.name), destination.channel);
-  const card = { title, body: visible(draft.text) };
+  const card = { title, body: escapeInvisible(draft.text) };
   const places = teamPlaces(client, { ...plan.origin, thread: plan.origin.thread ?? null });
   updateFiring(client, firing, { state: 'drafted' });
   if (sourceOf(client, plan).draftMovesCursor) saveCursor(client, firing);
@@ -148,7 +148,7 @@ function reportDryRun(client: Client, firing: Firing, ending: Ending): void {
   const withheld = messages.dryPrivate(escapeMarkdown(plan.name), worked);
   for (const place of places) enqueueMessage(client, place, !reader || place.channel === reader ? report : withheld);
   const readerMissedIt = reader && !places.some(({ channel }) => channel === reader);
-  if (readerMissedIt && !plan.origin.clientFacing && stillHolds(client, plan.origin))
+  if (readerMissedIt && !plan.origin.clientFacing && isPlaceStillValid(client, plan.origin))
     enqueueMessage(client, placeOf(plan.origin), report);
   updateFiring(client, firing, { state: worked ? 'delivered' : ending.kind });
   if (!worked) return;

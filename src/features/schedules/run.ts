@@ -1,6 +1,6 @@
 // Runs a firing as a conversation with no person in it. Call these inside a transaction.
 
-import { labelOf } from '../../core/agent/calls.ts';
+import { describeCall } from '../../core/agent/calls.ts';
 import type { ConversationContext } from '../../core/agent/context.ts';
 import type { AgentHooks, RunEnding } from '../../core/agent/hooks.ts';
 import { clearTranscript, outsideSources } from '../../core/agent/transcript.ts';
@@ -8,7 +8,7 @@ import type { Client } from '../../core/clients/client.ts';
 import { addTurnItem, createConversation, removeFromInbox, turnItems } from '../../core/store/conversations.ts';
 import type { Run } from '../../core/store/runs.ts';
 import { localTime } from '../../core/util/clock.ts';
-import { holdsSecret } from '../../core/util/secrets.ts';
+import { containsSecret } from '../../core/util/secrets.ts';
 import { clip } from '../../core/util/text.ts';
 import { preloadSkill } from '../skills/index.ts';
 import { type Firing, getFiring, recordSourceRead, runIdFor, updateFiring } from './firings.ts';
@@ -84,7 +84,7 @@ function finishRun(context: ConversationContext, run: Run, firing: number, { sta
     return;
   }
   const written = [...lastWord.matchAll(NOTE)].at(-1)?.[1]?.trim();
-  const note = written === undefined || holdsSecret(written) ? undefined : clip(written, NOTE_CHARS);
+  const note = written === undefined || containsSecret(written) ? undefined : clip(written, NOTE_CHARS);
   const text = withoutNote(lastWord);
   endFiring(context.client, firing, { kind: 'result', text: reportableText(text), note, sources, run: run.id });
 }
@@ -96,7 +96,7 @@ export const runHooks: Partial<AgentHooks> = {
   },
   callFinished({ client, conversation: { brief } }, _run, call, { tool, state }) {
     if (brief?.firing && tool?.effect === 'reads')
-      recordSourceRead(client, brief.firing, labelOf(call), state === 'done');
+      recordSourceRead(client, brief.firing, describeCall(call), state === 'done');
   },
   mayReportNothing: ({ conversation }) => Boolean(conversation.brief?.firing),
   parseResult: (text) => ({

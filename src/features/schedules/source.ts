@@ -10,7 +10,7 @@ import type { Plan, Source } from './tables.ts';
 export interface ScheduleSource<Stored extends Source = Source> {
   kind: Stored['kind'];
   /** Such a schedule is started only by events, has no timing and cannot change its source. */
-  onEvents?: boolean;
+  eventDriven?: boolean;
   /** Code does the work, so there is no run and no tool call to approve. */
   withoutRun?: boolean;
   /** The cursor advances when a result is drafted. By default it advances only on delivery. */
@@ -25,7 +25,7 @@ export interface ScheduleSource<Stored extends Source = Source> {
    * Gathers what the firing needs, and returns what to commit: `startRun`, or `endFiring` if no run is needed.
    * A `UserError` fails the firing with that reason.
    */
-  start(context: ClientContext, source: Stored, firing: Firing, closing: AbortSignal): Promise<() => void>;
+  start(context: ClientContext, source: Stored, firing: Firing, shutdown: AbortSignal): Promise<() => void>;
   /** What `steward schedules secret` prints. */
   secret?(client: Client, source: Stored, schedule: string): string;
   /** Runs in the transaction that deletes the schedule. */

@@ -2,7 +2,7 @@
 
 import { stopWork } from '../../core/agent/runs.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { stillHolds, teamPlaces } from '../../core/clients/roles.ts';
+import { isPlaceStillValid, teamPlaces } from '../../core/clients/roles.ts';
 import { agentMessages } from '../../core/messages/agent.ts';
 import { limitMessages } from '../../core/messages/limits.ts';
 import type { FeatureHost } from '../../core/runtime/job.ts';
@@ -35,7 +35,7 @@ const RETRY_AFTER = 20 * SECOND;
 
 async function targetsStillValid(client: Client, host: FeatureHost, plan: Plan): Promise<boolean> {
   await Promise.all([plan.destination, plan.origin].map(({ channel }) => host.checkReaders(channel)));
-  return stillHolds(client, plan.destination) && (!plan.draft || stillHolds(client, plan.origin));
+  return isPlaceStillValid(client, plan.destination) && (!plan.draft || isPlaceStillValid(client, plan.origin));
 }
 
 /** The last of the missed times that a late firing covers. */
@@ -83,7 +83,7 @@ export async function startNext(
   schedule: string,
   starting: Set<string>,
   host: FeatureHost,
-  closing: AbortSignal,
+  shutdown: AbortSignal,
 ): Promise<void> {
   const { client, log } = context;
   const { language } = client.settings;
@@ -119,11 +119,11 @@ export async function startNext(
     const why = scheduleMessages[language].postedBeforeRestore;
     const begin = (await postedBeforeRestore(client, host, firing))
       ? () => endFiring(client, firing.id, { kind: 'stopped', why })
-      : await kind.start(context, plan.source, firing, closing);
+      : await kind.start(context, plan.source, firing, shutdown);
     // The schedule may have been paused or deleted meanwhile.
-    if (!closing.aborted) client.commit(() => getFiring(client, firing.id)?.state === 'queued' && begin());
+    if (!shutdown.aborted) client.commit(() => getFiring(client, firing.id)?.state === 'queued' && begin());
   } catch (error) {
-    if (closing.aborted) return;
+    if (shutdown.aborted) return;
     if (!(error instanceof UserError)) log.error({ err: error, client: client.id }, 'a schedule could not start');
     const why = error instanceof UserError ? escapeMarkdown(error.message) : agentMessages[language].internal;
     client.commit(() => endFiring(client, firing.id, { kind: 'failed', why }));

@@ -5,7 +5,7 @@ import { privateOwner } from '../../core/chat/audience.ts';
 import { action } from '../../core/chat/button-action.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { mayDecide, roleInChannel, teamPlaces } from '../../core/clients/roles.ts';
-import { person } from '../../core/decisions/approval-card.ts';
+import { formatPerson } from '../../core/decisions/approval-card.ts';
 import { postedCards } from '../../core/decisions/cards.ts';
 import { endGrants } from '../../core/decisions/grants.ts';
 import type { ClientPress, DecisionKind } from '../../core/decisions/kind.ts';
@@ -32,7 +32,7 @@ export function ownerHasLeft(client: Client, { owner, origin }: Plan): boolean {
 export function pauseForTakeover(client: Client, schedule: Schedule): void {
   const { id, plan } = schedule;
   const messages = messagesOf(client);
-  const [owner, name] = [person(plan.owner), escapeMarkdown(client.settings.name)];
+  const [owner, name] = [formatPerson(plan.owner), escapeMarkdown(client.settings.name)];
   pauseSchedule(client, schedule);
   endGrants(client, id);
   // A schedule that posts to a DM is private: its name is not shown, and nobody can take it over.
@@ -79,6 +79,6 @@ function takeOver({ client, subject: id, by }: ClientPress, schedule: Schedule |
   });
   addAudit(client, { action: 'schedule.taken-over', actor: by.id, subject: id });
   const announce = resumeSchedule(client, schedule, by.id) ? messages.takenOver : messages.takenOverTooLate;
-  reviseCard(client, topicOf(id), { text: announce(escapeMarkdown(plan.name), person(by)) }, 'final');
+  reviseCard(client, topicOf(id), { text: announce(escapeMarkdown(plan.name), formatPerson(by)) }, 'final');
   return undefined;
 }

@@ -3,7 +3,7 @@
 // An expression that matches every hour follows the clock through both changes.
 
 import { createRequire } from 'node:module';
-import { DAY, HOUR, knownZone } from '../../core/util/clock.ts';
+import { canonicalTimeZone, DAY, HOUR } from '../../core/util/clock.ts';
 import { messageOf, UserError } from '../../core/util/errors.ts';
 import { instantsOf, offsetAt } from '../../core/util/zoned-time.ts';
 import type { Timing } from './tables.ts';
@@ -12,7 +12,7 @@ import type { Timing } from './tables.ts';
 const MAX_CHANGE = 3 * HOUR;
 
 export function checkZone(written: string): string {
-  const zone = knownZone(written.trim());
+  const zone = canonicalTimeZone(written.trim());
   if (!zone)
     throw new UserError(`Unknown time zone "${written}". Use a name such as Europe/London, Asia/Shanghai or UTC.`);
   return zone;

@@ -7,7 +7,7 @@ import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { shortId } from '../../core/util/ids.ts';
-import { canonicalJson, clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
+import { canonicalJson, clip, escapeInvisible, escapeMarkdown, fenced } from '../../core/util/text.ts';
 import { changeSchedule, createSchedule, resumeSchedule } from './calendar.ts';
 import { SCHEDULE_INPUT } from './input.ts';
 import { applyInput, newPlan, previewOf, trialWarnings } from './plan.ts';
@@ -130,7 +130,7 @@ export const scheduleTools = [
       const preview = previewOf(context, planAfterChange(input, context));
       // The call itself shows only what changes.
       const { name, prompt } = preview.plan;
-      const task = `**${escapeMarkdown(name)}**${input.prompt ? '' : `\n\n${fenced(visible(clip(prompt, PROMPT_SHOWN)))}`}`;
+      const task = `**${escapeMarkdown(name)}**${input.prompt ? '' : `\n\n${fenced(escapeInvisible(clip(prompt, PROMPT_SHOWN)))}`}`;
       return { ...preview, text: `${task}\n\n${preview.text}` };
     },
     async run(input, context) {

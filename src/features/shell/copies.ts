@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { attempt, fileStamp, MB, readText } from '../../core/util/files.ts';
+import { fileStamp, MB, readText, tryFileOperation } from '../../core/util/files.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { keepVersion, sameBytes, type TreeEntry, walkTree } from '../files/index.ts';
 
@@ -23,7 +23,7 @@ export async function copyFile({ real, stat }: TreeEntry, target: string): Promi
   try {
     await fs.promises.copyFile(real, target, fs.constants.COPYFILE_FICLONE);
   } catch (error) {
-    if (attempt(() => fs.accessSync(real, fs.constants.R_OK) ?? true)) throw error;
+    if (tryFileOperation(() => fs.accessSync(real, fs.constants.R_OK) ?? true)) throw error;
     return false;
   }
   await fs.promises.utimes(target, stat.atime, stat.mtime);
@@ -67,7 +67,7 @@ export async function keepChangedVersions(client: Pick<Client, 'folder' | 'clock
     const stat = await fs.promises.lstat(file).catch(() => undefined);
     if (stat && stampOf(stat) === stamp) continue;
     if (!fs.existsSync(backup)) result.lost.push(relative);
-    else if (!stat?.isFile() || !attempt(() => sameBytes(file, backup))) {
+    else if (!stat?.isFile() || !tryFileOperation(() => sameBytes(file, backup))) {
       keepVersion(client, { audience: manifest.audience, relative }, backup, client.clock.now());
       result.kept.push(relative);
     }
@@ -123,7 +123,7 @@ export async function changesIn({
     const original = originals.get(entry.relative);
     if (original?.stamp === stampOf(entry.stat)) continue;
     const small = entry.stat.size <= MAX_BACKUP.fileMb * MB;
-    if (!original || !small || !attempt(() => sameBytes(entry.real, original.real))) written.push(entry);
+    if (!original || !small || !tryFileOperation(() => sameBytes(entry.real, original.real))) written.push(entry);
   }
   return { written, removed: [...removed] };
 }

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { json } from 'node:stream/consumers';
 import { Worker } from 'node:worker_threads';
 import { Bash, InMemoryFs, MountableFs, OverlayFs, ReadWriteFs } from 'just-bash';
-import { type Job, type Mount, WORKSPACE } from '../../core/subprocess/job.ts';
+import { type Mount, type SandboxJob, WORKSPACE } from '../../core/subprocess/job.ts';
 import { messageOf } from '../../core/util/errors.ts';
 
 // Kills this process if the bot exits or memory runs out. It is a thread, so it runs while the interpreter is busy.
@@ -19,7 +19,7 @@ setInterval(() => {
   }
 }, 50);`;
 
-const job = (await json(process.stdin)) as Job & { parent: number };
+const job = (await json(process.stdin)) as SandboxJob & { parent: number };
 const memoryBytes = job.memoryMb * 2 ** 20;
 const workerData = { parent: job.parent, maxBytes: process.memoryUsage.rss() + memoryBytes };
 const watchdog = new Worker(WATCHDOG, { eval: true, execArgv: [], workerData });

@@ -1,11 +1,11 @@
 // The sandbox engine for hosts without bubblewrap: just-bash, a shell simulated in JavaScript.
 import { forkScript } from '../../core/subprocess/fork.ts';
-import type { Engine } from '../../core/subprocess/job.ts';
+import type { SandboxEngine } from '../../core/subprocess/job.ts';
 
 export const FALLBACK_LIMITS =
   'It has built-in tools such as awk, sed, grep and jq, but no python, node, other programs or network.';
 
-const engine: Engine = {
+const engine: SandboxEngine = {
   label: `just-bash, a simulated shell. ${FALLBACK_LIMITS}`,
   start(job) {
     // The heap limit is above the memory limit, so that the watchdog triggers first and reports the cause.
@@ -24,7 +24,7 @@ const engine: Engine = {
 };
 
 /** Returns the engine, or the reason why it is unavailable. */
-export function probeFallback(): Engine | string {
+export function probeFallback(): SandboxEngine | string {
   try {
     import.meta.resolve('just-bash');
     return engine;

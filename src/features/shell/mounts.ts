@@ -6,7 +6,7 @@ import { privateOwner, type Scope } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { type Mount, WORKSPACE } from '../../core/subprocess/job.ts';
 import { codeOf, UserError } from '../../core/util/errors.ts';
-import { attempt, listFolder } from '../../core/util/files.ts';
+import { listFolder, tryFileOperation } from '../../core/util/files.ts';
 import { newId } from '../../core/util/ids.ts';
 import { clip } from '../../core/util/text.ts';
 import { type Location, locate, prepareChange, removeFile, TO_SHARE, type Writer } from '../files/index.ts';
@@ -81,8 +81,8 @@ async function saveStagedChanges(writer: Writer, staging: StagingCopy, destinati
   const destinationOf = (relative: string) => locate(`${destination.name}/${relative}`, writer);
   const [saved, failed, ignored]: [string[], string[], string[]] = [[], [], []];
   for (const relative of removed) {
-    const own = attempt(() => destinationOf(relative));
-    if (own && own.real === staging.originals.get(relative)?.real) attempt(() => removeFile(writer, own));
+    const own = tryFileOperation(() => destinationOf(relative));
+    if (own && own.real === staging.originals.get(relative)?.real) tryFileOperation(() => removeFile(writer, own));
     else ignored.push(relative);
   }
   for (const entry of written) {
@@ -161,7 +161,7 @@ export async function prepareMounts(client: Client, scope: Scope): Promise<Prepa
     if (left) mountPointUsers.set(point, left);
     else mountPointUsers.delete(point);
     // rmdir removes the mount point only if it is empty.
-    if (!left) attempt(() => fs.rmdirSync(point));
+    if (!left) tryFileOperation(() => fs.rmdirSync(point));
     return removeScratch(scratch);
   };
 

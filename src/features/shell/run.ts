@@ -3,15 +3,15 @@ import { homedir } from 'node:os';
 import type { Scope } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { MAX_PROCESSES } from '../../core/subprocess/bubblewrap.ts';
-import type { Engine, Limit, Started } from '../../core/subprocess/job.ts';
+import type { SandboxEngine, SandboxLimit, SandboxProcess } from '../../core/subprocess/job.ts';
 import { type Clock, SECOND } from '../../core/util/clock.ts';
 import { codeOf, UserError } from '../../core/util/errors.ts';
-import { attempt, packagePath } from '../../core/util/files.ts';
+import { packagePath, tryFileOperation } from '../../core/util/files.ts';
 import { type Changes, type PreparedMounts, prepareMounts } from './mounts.ts';
 import { Output } from './output.ts';
 
 interface Request {
-  engine: Engine;
+  engine: SandboxEngine;
   client: Client;
   scope: Scope;
   command: string;
@@ -20,7 +20,7 @@ interface Request {
 
 interface Exit {
   status: string;
-  cause?: Limit | 'stop';
+  cause?: SandboxLimit | 'stop';
 }
 
 const MEASURE_INTERVAL = 200;
@@ -29,17 +29,23 @@ const MAX_TIMER = 2 ** 31 - 1;
 const MAX_OUTPUT_CHARS = 200_000_000;
 const OUT_OF_MEMORY = /MemoryError|cannot allocate|out of memory|memory exhausted|bad_alloc|allocation failed/i;
 
-function supervise({ child, exceeded }: Started, output: Output, clock: Clock, seconds: number, signal: AbortSignal) {
+function supervise(
+  { child, exceeded }: SandboxProcess,
+  output: Output,
+  clock: Clock,
+  seconds: number,
+  signal: AbortSignal,
+) {
   return new Promise<Exit>((resolve, reject) => {
     let cause: Exit['cause'];
     const end = (why: Exit['cause']) => {
       const { pid } = child;
       if (!why || !pid) return;
       cause ??= why;
-      attempt(() => process.kill(-pid, 'SIGKILL'));
+      tryFileOperation(() => process.kill(-pid, 'SIGKILL'));
     };
     const measure = () => {
-      end(attempt(exceeded));
+      end(tryFileOperation(exceeded));
       cancelMeasure = clock.after(MEASURE_INTERVAL, measure);
     };
     let cancelMeasure = clock.after(MEASURE_INTERVAL, measure);
@@ -57,7 +63,7 @@ function supervise({ child, exceeded }: Started, output: Output, clock: Clock, s
       cancelMeasure();
       cancelDeadline();
       signal.removeEventListener('abort', stop);
-      if (killedBy) resolve({ status: `Ended by ${killedBy}.`, cause: cause ?? attempt(exceeded) });
+      if (killedBy) resolve({ status: `Ended by ${killedBy}.`, cause: cause ?? tryFileOperation(exceeded) });
       else resolve({ status: `Exit code ${code}.`, cause });
     });
   });

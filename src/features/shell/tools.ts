@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
 import type { Client } from '../../core/clients/client.ts';
 import { probeBubblewrap } from '../../core/subprocess/bubblewrap.ts';
-import type { Engine } from '../../core/subprocess/job.ts';
+import type { SandboxEngine } from '../../core/subprocess/job.ts';
 import { defineTool, type ToolContext, type ToolProvider } from '../../core/tools/tool.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
@@ -67,7 +67,7 @@ export function shellTools(): ToolProvider {
   };
 
   /** Returns the sandbox engine, or a message that says why there is none and how to fix that. */
-  function engineFor({ settings }: Configured): Engine | string {
+  function engineFor({ settings }: Configured): SandboxEngine | string {
     const { engine } = settings.sandbox;
     const first = engine === 'fallback' ? 'sandbox.engine is fallback' : bubblewrap();
     if (typeof first !== 'string') return first;

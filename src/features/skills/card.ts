@@ -5,10 +5,10 @@ import type { ChatTarget } from '../../core/chat/events.ts';
 import type { Client, Library } from '../../core/clients/client.ts';
 import { stableIdIn } from '../../core/clients/stable-ids.ts';
 import type { OutboxMessage } from '../../core/store/common-schema.ts';
-import { cardCopies, postCard, reviseCard, show, shownPost } from '../../core/store/outbox.ts';
+import { cardCopies, postCard, reviseCard, shownPost, upsertMessage } from '../../core/store/outbox.ts';
 import { lineDiff } from '../../core/util/diff.ts';
 import { type Address, newId, shortId } from '../../core/util/ids.ts';
-import { clip, escapeMarkdown, fenced, oneLine, visible } from '../../core/util/text.ts';
+import { clip, escapeInvisible, escapeMarkdown, fenced, oneLine } from '../../core/util/text.ts';
 import { type Bundle, hashOf, parseBundle, readBundle, SKILL_FILE, shortHash, textOf } from './bundle.ts';
 import type { Evidence } from './evidence.ts';
 import { type Permission, permissionsOf, sectionsOf } from './gates.ts';
@@ -50,7 +50,7 @@ export function bundleDiff(before: Bundle, after: Bundle): string {
     const heading = `=== ${oneLine(path)}${had ? (has ? '' : ' (removed)') : ' (added)'}`;
     return [paths.length > 1 ? `${heading}\n${change}` : change];
   });
-  return visible(diffs.join('\n'));
+  return escapeInvisible(diffs.join('\n'));
 }
 
 /** The version that a candidate is compared with. For a client's first override (`hides`), that is the shared skill. */
@@ -167,7 +167,7 @@ export function sendCard(library: Library, candidate: Candidate, places: ChatTar
     const file = { name: `${candidate.folder}.diff`, base64: Buffer.from(diff).toString('base64') };
     const post = { text: caption, file, fallback: `${caption}\n\n${fenced(clip(diff, 40_000), 'diff')}` };
     // The key names the candidate, so that delivery can check who may see it.
-    for (const place of places) show(store, `${candidate.id}:${newId()}`, place, post, 'final');
+    for (const place of places) upsertMessage(store, `${candidate.id}:${newId()}`, place, post, 'final');
   }
   for (const place of places)
     postCard(store, candidate.id, [place], cardOf(library, candidate, client && { client, channel: place.channel }));
@@ -178,7 +178,7 @@ export function refreshButtons(library: Library, candidate: Candidate): void {
   const { store } = library;
   const buttons = buttonsOf(library, candidate);
   for (const { key, channel } of candidate.state === 'staged' ? cardCopies(store, candidate.id) : [])
-    show(store, key, { channel }, { text: '', ...shownPost(store, key), buttons }, 'open');
+    upsertMessage(store, key, { channel }, { text: '', ...shownPost(store, key), buttons }, 'open');
 }
 
 /** Replaces every copy of the card with its outcome. A deferred candidate keeps a Reopen button. */

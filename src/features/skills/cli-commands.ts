@@ -1,13 +1,13 @@
 import { type ChatInput, chatInput, runChatCommand, withChatInput } from '../../core/cli/chat-command.ts';
 import type { CliCommand, Invocation } from '../../core/cli/command.ts';
-import { defineRequest, type Owner, requireClient, TERMINAL_OPERATOR } from '../../core/cli/request.ts';
+import { defineRequest, type LockOwner, requireClient, TERMINAL_OPERATOR } from '../../core/cli/request.ts';
 import { ingressMessages } from '../../core/messages/ingress.ts';
 import { UserError } from '../../core/util/errors.ts';
 import type { SkillsContext } from './commands/context.ts';
 import { skillMessages } from './messages.ts';
 
 /** A CLI command works on the shared library, and with `--client` on that client's too. */
-export function skillsContextOf({ app, contextFor }: Owner, { client: id, cwd }: ChatInput): SkillsContext {
+export function skillsContextOf({ app, contextFor }: LockOwner, { client: id, cwd }: ChatInput): SkillsContext {
   const client = id ? requireClient(app, id) : app.anyClient();
   if (!client) throw new UserError(ingressMessages[app.settings.install.language].noClients);
   const libraries = [...(id ? [client.library] : []), client.library.parent];

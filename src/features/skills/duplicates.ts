@@ -6,7 +6,7 @@ import type { Scope } from '../../core/chat/audience.ts';
 import type { Library } from '../../core/clients/client.ts';
 import { searchCatalog } from '../../core/search/catalog/search.ts';
 import type { Search } from '../../core/search/search.ts';
-import { likenessTo, NEAR_COPY } from '../../core/util/similarity.ts';
+import { NEAR_DUPLICATE_SCORE, textSimilarityTo } from '../../core/util/similarity.ts';
 import { mayUse } from './access.ts';
 import { parseBundle } from './bundle.ts';
 import { type ParsedSkill, quoteSkill, type SkillText } from './format.ts';
@@ -56,9 +56,9 @@ export const isSameText = (a: SkillText, b: SkillText): boolean =>
 
 /** A revision counts as a copy only if its text is identical, since one changed word can be the whole point. */
 export function nearCopy(draft: SkillText, known: KnownSkill[], revises: boolean): KnownSkill | undefined {
-  const likeness = likenessTo(draft.body);
+  const likeness = textSimilarityTo(draft.body);
   return known.find((one) =>
-    revises ? one.name === draft.name && isSameText(one, draft) : likeness(one.body) >= NEAR_COPY,
+    revises ? one.name === draft.name && isSameText(one, draft) : likeness(one.body) >= NEAR_DUPLICATE_SCORE,
   );
 }
 

@@ -36,9 +36,9 @@ export function skillsFeature(): Feature {
       {
         everyMs: 30 * SECOND,
         firstAfterMs: SECOND,
-        async run({ app, log, closing }) {
+        async run({ app, log, shutdown }) {
           runUpkeep ??= (await import('./maintenance.ts')).createUpkeepTask(app, log);
-          if (!closing.aborted) runUpkeep();
+          if (!shutdown.aborted) runUpkeep();
         },
       },
     ],

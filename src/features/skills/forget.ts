@@ -5,7 +5,7 @@ import { type Scope, visibleAudiences } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { ForgetPart } from '../../core/data/forget.ts';
 import type { Matcher } from '../../core/data/matcher.ts';
-import { aboutNames } from '../../core/data/messages.ts';
+import { sentenceWithNames } from '../../core/data/messages.ts';
 import { defineMessages } from '../../core/messages/language.ts';
 import { decodeText } from '../../core/util/encoding.ts';
 import { kindOf } from '../documents/index.ts';
@@ -68,9 +68,9 @@ export const forget: ForgetPart = {
     const { live, candidates, past } = await findSkills(client, matcher, scope);
     return () => ({
       left: [
-        aboutNames(client, messages.skillsLeft, live),
-        aboutNames(client, messages.candidatesLeft, candidates),
-        aboutNames(client, messages.pastSkillsLeft, past),
+        sentenceWithNames(client, messages.skillsLeft, live),
+        sentenceWithNames(client, messages.candidatesLeft, candidates),
+        sentenceWithNames(client, messages.pastSkillsLeft, past),
       ],
     });
   },

@@ -2,7 +2,7 @@
 import { stringify } from 'yaml';
 import { UserError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
-import { parseYaml, yamlExcess } from '../../core/util/yaml.ts';
+import { parseYaml, yamlLimitExceeded } from '../../core/util/yaml.ts';
 
 export interface ParsedSkill {
   name: string;
@@ -58,7 +58,7 @@ function split(text: string, warnings: string[]): { fields: Fields; body: string
   if (!closing) throw new UserError('Its header is never closed. End the header with a line of "---".');
   const header = rest.slice(0, closing.index);
   const strict = readYaml(header);
-  const excess = !strict && yamlExcess(header);
+  const excess = !strict && yamlLimitExceeded(header);
   if (excess) throw new UserError(`Its header cannot be read. ${excess}`);
   if (!strict) warnings.push('Its header is not valid YAML and was read key by key. Quote values that hold a colon.');
   const entries = Object.entries(strict ?? readLoosely(header));

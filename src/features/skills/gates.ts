@@ -1,7 +1,7 @@
 // Gates are the sections that a skill must fill in before review. Permissions are what its text has the agent do.
 
 import { decodeText } from '../../core/util/encoding.ts';
-import { holdsSecret } from '../../core/util/secrets.ts';
+import { containsSecret } from '../../core/util/secrets.ts';
 import { oneLine } from '../../core/util/text.ts';
 import { type Bundle, SKILL_FILE } from './bundle.ts';
 import type { ParsedSkill, SkillText } from './format.ts';
@@ -92,7 +92,7 @@ export function faultsInDraft(skill: SkillText, earlier?: string): string[] {
     ...failedGates(skill),
     missing.length > 0 &&
       `These sections are missing or empty: ${missing.map((section) => `"## ${section}"`).join(', ')}.`,
-    holdsSecret(`${description}\n${body}`) && 'It holds a secret.',
+    containsSecret(`${description}\n${body}`) && 'It holds a secret.',
     outage !== undefined &&
       `A passing failure is not a rule: "${oneLine(outage)}". Say what to do if it fails instead.`,
   ].filter((reason) => reason !== false);

@@ -44,12 +44,12 @@ export {
 export { quoteSkill, type SkillText, writeSkill } from './format.ts';
 export { HOW_TO_WRITE, permissionsOf, sectionsOf } from './gates.ts';
 export { hubMessages } from './hub/messages.ts';
-export { scan } from './hub/scan.ts';
+export { scanSkill as scan } from './hub/scan.ts';
 export { chineseNames } from './leaks.ts';
 export {
   allRecords,
-  CHANGES,
   eventsOf,
+  LIVE_CHANGES as CHANGES,
   liveFolder,
   liveVersions,
   recordFinder,
@@ -57,13 +57,27 @@ export {
   type SkillRecord,
   versionOf,
 } from './ledger.ts';
-export { activeSkills, brokenSkills, named, type Skill, skillsFor } from './library.ts';
+export { activeSkills, brokenSkills, type Skill, skillNamed as named, skillsFor } from './library.ts';
 export { skillIndex } from './listing.ts';
 export { skillMessages } from './messages.ts';
 export { reconcile } from './reconcile.ts';
 export { preloadSkill, sandboxPath } from './render.ts';
-export { applyLedger, blobsOf, type LedgerCopy, ledgerCopy, ledgerStamp, takeLibraryChange } from './replica.ts';
-export { candidatesIn, gatesOf, openCandidates, stage, updateCandidate, verdictsInBrief } from './staging.ts';
+export {
+  applyLedger,
+  applyLibraryChange as takeLibraryChange,
+  blobsOf,
+  type LedgerCopy,
+  ledgerCopy,
+  ledgerStamp,
+} from './replica.ts';
+export {
+  candidatesIn,
+  gatesOf,
+  openCandidates,
+  stage,
+  summarizeVerdicts as verdictsInBrief,
+  updateCandidate,
+} from './staging.ts';
 export type { SubmitResult } from './submit.ts';
 export { type Checks, type Lineage, skillCandidates, type VariantFailure } from './tables.ts';
 

@@ -12,7 +12,7 @@ export type SkillRecord = typeof skillRecords.$inferSelect;
 export type SkillEvent = typeof skillEvents.$inferSelect;
 export type NewEvent = Omit<typeof skillEvents.$inferInsert, 'id' | 'at'>;
 
-export const CHANGES: SkillAction[] = ['promoted', 'manual', 'rolled-back', 'archived', 'restored'];
+export const LIVE_CHANGES: SkillAction[] = ['promoted', 'manual', 'rolled-back', 'archived', 'restored'];
 
 export const liveFolder = ({ folder }: { folder: string }, name: string): string =>
   path.join(folder, name.startsWith('core/') ? '' : 'systems', name);
@@ -73,7 +73,7 @@ export function addEvent({ store }: Library, event: NewEvent): void {
     .insert(skillEvents)
     .values({ ...event, at })
     .run();
-  if (!CHANGES.includes(event.action)) return;
+  if (!LIVE_CHANGES.includes(event.action)) return;
   const { name, hash = null, author = 'person', source = null } = event;
   const set = { hash, stamp: '', stale: false, touchedAt: at, ...(hash ? { author: author ?? 'person', source } : {}) };
   store.db
@@ -94,7 +94,7 @@ export const eventsOf = ({ store }: Library, name?: string): SkillEvent[] =>
 
 /** For each skill that was live at that time, the event that made it so. */
 export function liveAt(library: Library, time: number): SkillEvent[] {
-  const events = eventsOf(library).filter(({ action, at }) => CHANGES.includes(action) && at <= time);
+  const events = eventsOf(library).filter(({ action, at }) => LIVE_CHANGES.includes(action) && at <= time);
   return [...new Map(events.reverse().map((event) => [event.name, event])).values()]
     .filter(({ hash }) => hash)
     .sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -102,4 +102,4 @@ export function liveAt(library: Library, time: number): SkillEvent[] {
 
 /** The events that made a version of this skill live, the latest first. */
 export const liveVersions = (library: Library, name: string): SkillEvent[] =>
-  eventsOf(library, name).filter(({ action, hash }) => CHANGES.includes(action) && hash);
+  eventsOf(library, name).filter(({ action, hash }) => LIVE_CHANGES.includes(action) && hash);

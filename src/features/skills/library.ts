@@ -117,7 +117,7 @@ export const skillsFor = (client: Client, scope: Scope): Skill[] =>
   activeSkills(client).filter((skill) => isAllowedIn(client, scope, skill));
 
 /** Finds a skill by its name or its folder's name, in any letter case. */
-export function named(skills: Skill[], written: string): Skill | undefined {
+export function skillNamed(skills: Skill[], written: string): Skill | undefined {
   const key = keyOf(written.trim());
   return skills.find(({ name }) => keyOf(name) === key) ?? skills.find((skill) => folderKey(skill) === key);
 }

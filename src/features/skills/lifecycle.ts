@@ -18,8 +18,8 @@ import {
   queueTrial,
   stage,
   stagedFolder,
+  summarizeVerdicts,
   updateCandidate,
-  verdictsInBrief,
 } from './staging.ts';
 
 /** Who is acting, and where a new card would go. */
@@ -89,7 +89,7 @@ export function promote(library: Library, candidate: Candidate, actor: Actor, wh
   const others = Object.keys(candidate.merges ?? {});
   // The agent's revision of a person's skill is still that person's skill, which the curator leaves alone.
   const owner = author === 'agent' && candidate.base ? recordOf(library, name)?.author : author;
-  const checks = `${verdictsInBrief(library, candidate)}${lost ? '; promoted over a regression' : ''}`;
+  const checks = `${summarizeVerdicts(library, candidate)}${lost ? '; promoted over a regression' : ''}`;
   const events: NewEvent[] = [
     { action: 'promoted', name, hash, author: owner, source, trigger, checks, by: by.id, why, others },
     ...others.map((other) => ({ action: 'archived', name: other, by: by.id, why: `merged into ${name}` }) as const),

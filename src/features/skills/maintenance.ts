@@ -46,7 +46,7 @@ function notify(library: Library, places: ChatTarget[], text: string): void {
 /** Marks the agent's unused skills as stale, and later archives them. Returns the names of the stale ones. */
 export function ageSkills(library: Library, places: ChatTarget[]): string[] {
   const { store, settings } = library;
-  if (store.clock.inDoubt?.()) return [];
+  if (store.clock.recentlyJumped?.()) return [];
   const now = store.clock.now();
   reconcile(library);
   const idle = allRecords(library).filter(

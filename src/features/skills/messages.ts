@@ -1,4 +1,4 @@
-import { defineMessages, some } from '../../core/messages/language.ts';
+import { defineMessages, pluralize } from '../../core/messages/language.ts';
 
 export const skillMessages = defineMessages(
   {
@@ -125,9 +125,9 @@ export const skillMessages = defineMessages(
       lapsed: 'The live version has changed since the trial, so its result no longer holds. Read the new card first.',
       promoteAnyway: 'Promote anyway',
       secondPress: (count: number) =>
-        `It lost ${some(count, 'case')}, so it is not promoted yet. **Promote anyway** on its card promotes it, and that is logged.`,
+        `It lost ${pluralize(count, 'case')}, so it is not promoted yet. **Promote anyway** on its card promotes it, and that is logged.`,
       secondCommand: (count: number, id: string) =>
-        `It lost ${some(count, 'case')}, so it is not promoted yet. \`!skills promote ${id} anyway\` promotes it, and that is logged.`,
+        `It lost ${pluralize(count, 'case')}, so it is not promoted yet. \`!skills promote ${id} anyway\` promotes it, and that is logged.`,
       overRegression: 'It was promoted over a regression.',
       queued: (id: string) => `The trial is queued, behind people's work. \`!skills show ${id}\` will have the result.`,
     },

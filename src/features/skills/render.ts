@@ -9,7 +9,7 @@ import { readText } from '../../core/util/files.ts';
 import { withoutComments } from '../../core/util/text.ts';
 import { filesIn, hashOf, isCaseFile, readBundle, SKILL_FILE, shortHash } from './bundle.ts';
 import { parseNeeds, parseSkill } from './format.ts';
-import { isAllowedIn, named, type Skill, skillsFor } from './library.ts';
+import { isAllowedIn, type Skill, skillNamed, skillsFor } from './library.ts';
 
 /** The only files of the client's folder that a client-facing conversation may load. */
 const PUBLIC_FILES = ['voice.md', 'icp.md', 'positioning.md', 'visual-identity.md'];
@@ -84,6 +84,6 @@ function versionUsed(skill: Skill): string {
 
 /** For work that is given a skill up front: the text for its prompt, and the entry for its run's `used`. */
 export function preloadSkill(client: Client, scope: Scope, name: string): { text: string; used: string } | undefined {
-  const skill = named(skillsFor(client, scope), name);
+  const skill = skillNamed(skillsFor(client, scope), name);
   return skill && { text: renderSkill(client, scope, skill), used: versionUsed(skill) };
 }

@@ -25,7 +25,7 @@ declare module '../../core/store/shard-schema.ts' {
 }
 
 /** On the gateway: makes a change that a worker could not make to its copy. */
-export function takeLibraryChange(library: Library, message: Extract<ForGateway, { kind: 'stage' | 'used' }>): void {
+export function applyLibraryChange(library: Library, message: Extract<ForGateway, { kind: 'stage' | 'used' }>): void {
   if (message.kind === 'used') countUse(library, message.skill);
   else {
     const bundle = message.files.map(({ base64, ...file }) => ({ ...file, bytes: Buffer.from(base64, 'base64') }));

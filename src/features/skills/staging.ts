@@ -65,7 +65,7 @@ const summarizeChecks = ({ gates, duplicates, leaks, warnings }: Checks): string
     .filter(Boolean)
     .join('; ');
 
-export const verdictsInBrief = (library: Library, candidate: Candidate): string =>
+export const summarizeVerdicts = (library: Library, candidate: Candidate): string =>
   `${summarizeChecks(candidate.checks)}; ${summarizeEvidence(evidenceFor(library, candidate))}`;
 
 /** The delay lets several edits in a row share one trial. */
@@ -95,7 +95,7 @@ export function dismissCandidate(
   library.store.commit(() => {
     updateCandidate(library, candidate, { state });
     const { name, hash, trigger } = candidate;
-    addEvent(library, { action: state, name, hash, trigger, checks: verdictsInBrief(library, candidate), by, why });
+    addEvent(library, { action: state, name, hash, trigger, checks: summarizeVerdicts(library, candidate), by, why });
     closeCard(library, candidate, state, how);
     if (fs.existsSync(folder)) moveInto(folder, path.join(library.folder, 'rejected'), candidate.folder);
   });

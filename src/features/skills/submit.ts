@@ -6,7 +6,7 @@ import type { Client, Library } from '../../core/clients/client.ts';
 import type { Conversation } from '../../core/store/conversations.ts';
 import { recentHistory } from '../../core/store/history.ts';
 import { TERMINAL } from '../../core/util/ids.ts';
-import { holdsSecret } from '../../core/util/secrets.ts';
+import { containsSecret } from '../../core/util/secrets.ts';
 import { withoutComments } from '../../core/util/text.ts';
 import { allFiles, entriesIn, readIdentity, VOICE_FILES } from '../memory/index.ts';
 import { cardPlaces } from './access.ts';
@@ -17,7 +17,7 @@ import { addedLines, type SkillText, writeSkill } from './format.ts';
 import { faultsInDraft } from './gates.ts';
 import { type Leak, leakIn, repeatsDistinctiveWord, type SensitiveTerms } from './leaks.ts';
 import { addEvent, liveFolder } from './ledger.ts';
-import { activeSkills, named } from './library.ts';
+import { activeSkills, skillNamed } from './library.ts';
 import { mergeInstruction, mergeNeeds, rewrite } from './rewrite.ts';
 import { stage } from './staging.ts';
 import type { Checks } from './tables.ts';
@@ -61,7 +61,7 @@ export function findRefusals(
 ): string[] {
   const faults = faultsInDraft(draft, earlier?.body);
   if (faults.length) return faults;
-  if (holdsSecret(needs ?? '')) return ['It holds a secret.'];
+  if (containsSecret(needs ?? '')) return ['It holds a secret.'];
   const [text, known] = [wholeText(draft, needs), textOf(liveBundle(client, draft.name).bundle)];
   const fresh = addedLines(text, known);
   // The reason must not confirm that a guessed name is a client's.
@@ -85,7 +85,7 @@ export async function submit(caller: Checker, written: SkillText, submission: Su
   if (unprompted && privateOwner(scope.audience)) terms.private.conversation = terms.client.conversation;
   const against = { terms, needs: submission.needs };
   // The agent knows a skill by the name in its header, and the ledger by its folder's.
-  const proposed = { ...written, name: named(activeSkills(client), written.name)?.folderName ?? written.name };
+  const proposed = { ...written, name: skillNamed(activeSkills(client), written.name)?.folderName ?? written.name };
   const known = knownSkills(caller, scope);
   const versionsOf = ({ name }: SkillText) => known.filter((one) => one.name === name && one.state !== 'rejected');
   const namesakes = known.filter(({ name }) => name === proposed.name);

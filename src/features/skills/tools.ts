@@ -8,7 +8,7 @@ import { nextNight } from '../memory/index.ts';
 import { shortHash } from './bundle.ts';
 import { SECTION_NAMES } from './gates.ts';
 import { countUse, recordOf } from './ledger.ts';
-import { named, skillsFor } from './library.ts';
+import { skillNamed, skillsFor } from './library.ts';
 import { reconcile } from './reconcile.ts';
 import { loadFile, renderSkill } from './render.ts';
 
@@ -23,7 +23,7 @@ export const skillTools = [
     effect: 'reads',
     repeatsHistory: true,
     async run({ name, file }, { client, scope, conversation }) {
-      const skill = named(skillsFor(client, scope), name);
+      const skill = skillNamed(skillsFor(client, scope), name);
       if (!skill) throw new UserError(`No active skill is named ${name}. Try find_skill.`);
       if (file) return { text: loadFile(skill, file) };
       const [library, key] = [skill.own ? client.library : client.library.parent, skill.folderName];
@@ -80,7 +80,7 @@ export const skillTools = [
         signal,
       });
       if (outcome.kind === 'returned')
-        throw new UserError(`Not staged. Mend this and propose it again:\n${outcome.reasons.join('\n')}`);
+        throw new UserError(`Not staged. Fix this and propose it again:\n${outcome.reasons.join('\n')}`);
       if (outcome.kind === 'staged') {
         const library = outcome.shared ? 'the shared library' : "this client's library";
         return {

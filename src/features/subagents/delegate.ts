@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { TaskSpec } from '../../core/store/client-schema.ts';
 import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
-import { usable } from '../../core/tools/toolbox.ts';
+import { isUsable } from '../../core/tools/toolbox.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { preloadSkill } from '../skills/index.ts';
 import { specialistsFor } from './specialists.ts';
@@ -37,7 +37,7 @@ async function taskSpecOf(task: z.infer<typeof TASK>, context: ToolContext): Pro
   const mayHave = (name: string) =>
     !withheld.includes(name) &&
     (specialist?.tools?.includes(name) ?? true) &&
-    known.some((tool) => tool.name === name && !tool.needsPerson && usable(client, conversation, tool));
+    known.some((tool) => tool.name === name && !tool.needsPerson && isUsable(client, conversation, tool));
   const refused = task.tools?.filter((name) => !mayHave(name)) ?? [];
   if (refused.length) throw new UserError(`A subagent cannot have ${refused.join(', ')}. Nothing was started.`);
 

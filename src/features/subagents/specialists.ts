@@ -71,7 +71,7 @@ export const specialistsSection: PromptSection = {
   }),
 };
 
-const FIX = 'Mend the file; see docs/subagents.md.';
+const FIX = 'Fix the file; see docs/subagents.md.';
 
 export const specialistFindings = (client: Client): Finding[] =>
   readSpecialists(client)

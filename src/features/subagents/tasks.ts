@@ -17,7 +17,7 @@ import {
   turnItems,
 } from '../../core/store/conversations.ts';
 import type { Store } from '../../core/store/database.ts';
-import { placeOf, show } from '../../core/store/outbox.ts';
+import { placeOf, upsertMessage } from '../../core/store/outbox.ts';
 import { getRun, replyKey } from '../../core/store/runs.ts';
 import { clip, clipMiddle, oneLine } from '../../core/util/text.ts';
 import { tasks } from './tables.ts';
@@ -43,7 +43,7 @@ function showProgress({ client, conversation }: ConversationContext, call: numbe
   const { language } = client.settings;
   const status = toolMessages[language].subtasks(batch.filter(({ result }) => result !== null).length, batch.length);
   const buttons = [{ label: agentMessages[language].stop, action: action('stop', client, run.id) }];
-  show(client, replyKey(run), placeOf(conversation), { text: '', status, buttons }, 'open');
+  upsertMessage(client, replyKey(run), placeOf(conversation), { text: '', status, buttons }, 'open');
 }
 
 /** Starts as many of the conversation's waiting tasks as there is room for. */

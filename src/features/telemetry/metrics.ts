@@ -1,7 +1,7 @@
 // What /metrics serves. It opens no client's database, so a scrape costs the same however long the bot has run.
 import { timingSafeEqual } from 'node:crypto';
 import { and, eq, sql } from 'drizzle-orm';
-import { clientOfRow, isNoLease } from '../../core/budget/spend-rows.ts';
+import { clientOfRow, isNotLease } from '../../core/budget/spend-rows.ts';
 import type { App } from '../../core/clients/app.ts';
 import { textResponse } from '../../core/http/route.ts';
 import { spend } from '../../core/store/install-schema.ts';
@@ -29,7 +29,7 @@ function spendToday({ install, settings, clock }: App): Family {
   const rows = install.db
     .select({ client: clientOfRow, usd: sql<number>`total(${spend.usd})` })
     .from(spend)
-    .where(and(eq(spend.day, day), isNoLease))
+    .where(and(eq(spend.day, day), isNotLease))
     .groupBy(clientOfRow)
     .all();
   const samples = rows.map(({ client, usd }): Sample => [{ client }, usd]);

@@ -20,8 +20,8 @@ const watchSource: ScheduleSource<Sources['watch']> = {
     return { kind: 'watch', url };
   },
   describe: ({ settings }, { url }) => [watchMessages[settings.language].input(escapeMarkdown(url))],
-  start: async ({ client }, { url }, firing, closing) =>
-    (await import('./start.ts')).startWatch(client, url, firing, closing),
+  start: async ({ client }, { url }, firing, shutdown) =>
+    (await import('./start.ts')).startWatch(client, url, firing, shutdown),
 };
 
 export const watchesFeature: Feature = { name: 'watches', data: 'none', scheduleSources: [watchSource] };

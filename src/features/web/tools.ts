@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { paged } from '../../core/tools/paging.ts';
+import { formatPage } from '../../core/tools/paging.ts';
 import { defineTool, type ToolProvider } from '../../core/tools/tool.ts';
 import { type Clock, MINUTE } from '../../core/util/clock.ts';
 import { contentOf, guardedFetch } from './index.ts';
@@ -52,11 +52,11 @@ export function webTools(clock: Clock): ToolProvider {
     async run({ url, offset = 0 }, { client, conversation, signal }) {
       const key = `${client.id} ${conversation.id} ${url}`;
       const cached = offset > 0 && cache.get(key);
-      if (cached) return { text: paged(cached.url, cached.text, offset, client), untrusted: true };
+      if (cached) return { text: formatPage(cached.url, cached.text, offset, client), untrusted: true };
       const fetched = await guardedFetch(url, { settings: client.settings, signal, clock, maxBytes: MAX_BYTES });
       const content = await contentOf(fetched, clock, signal);
       if (typeof content !== 'string') return { text: fetched.url, images: [content], untrusted: true };
-      const text = paged(fetched.url, content, offset, client);
+      const text = formatPage(fetched.url, content, offset, client);
       if (!text.endsWith(content) && !signal.aborted) addToCache(key, fetched.url, content);
       return { text, untrusted: true };
     },

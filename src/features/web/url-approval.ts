@@ -3,7 +3,7 @@
 import { and, desc, eq, inArray, sql } from 'drizzle-orm';
 import type { Part } from '../../core/model/transcript.ts';
 import { conversations, history, messages } from '../../core/store/client-schema.ts';
-import { unwrapped } from '../../core/tools/find-tool.ts';
+import { unwrapCall } from '../../core/tools/find-tool.ts';
 import type { ToolContext } from '../../core/tools/tool.ts';
 
 type UrlContext = Pick<ToolContext, 'client' | 'conversation' | 'sources'>;
@@ -56,7 +56,7 @@ function firstMention(rows: Row[], isSubagent: boolean, url: string, key: string
   const wrote = (text: string) => text.includes(url) || containsUrl(text, key);
   const mentionIn = (part: Part, { role, summary }: Row): Mention | false => {
     if (part.type === 'call') {
-      const { name, input } = unwrapped(part);
+      const { name, input } = unwrapCall(part);
       tools.set(part.id, name);
       return !URL_TOOLS.includes(name) && stringsIn(input).some(wrote) && 'written';
     }

@@ -4,7 +4,7 @@ import { escapeMarkdown } from '../../core/util/text.ts';
 import { requireGitHubReaders } from '../github/index.ts';
 import { type ScheduleSource, type Sources, startRun } from '../schedules/index.ts';
 import { webhookMessages } from './messages.ts';
-import type { Hooks } from './receiver.ts';
+import type { WebhookReceiver } from './receiver.ts';
 import { deleteSecret, revealSecret } from './secrets.ts';
 import { webhookTool } from './tool.ts';
 
@@ -23,7 +23,7 @@ declare module '../schedules/tables.ts' {
 
 const webhookSource: ScheduleSource<Sources['webhook']> = {
   kind: 'webhook',
-  onEvents: true,
+  eventDriven: true,
   check(client, { sender }, plan) {
     if (sender === 'github') requireGitHubReaders(client, plan);
   },
@@ -44,14 +44,14 @@ const webhookSource: ScheduleSource<Sources['webhook']> = {
 };
 
 /** One for each running bot, since it counts deliveries for the rate limit. */
-const receivers = new WeakMap<HttpHost, Hooks>();
+const receivers = new WeakMap<HttpHost, WebhookReceiver>();
 
 const webhookRoute: Route = {
   path: '/hooks/*',
   method: 'POST',
   async handle(request, host) {
-    const { Hooks } = await import('./receiver.ts');
-    const receiver = receivers.get(host) ?? new Hooks(host.app, host.forward);
+    const { WebhookReceiver } = await import('./receiver.ts');
+    const receiver = receivers.get(host) ?? new WebhookReceiver(host.app, host.forward);
     receivers.set(host, receiver);
     return receiver.receive(request);
   },

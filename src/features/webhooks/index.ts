@@ -1,1 +1,1 @@
-export { Hooks } from './receiver.ts';
+export { WebhookReceiver as Hooks } from './receiver.ts';

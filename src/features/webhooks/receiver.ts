@@ -19,7 +19,7 @@ const notFound = () => textResponse(404, 'No such webhook, or a wrong or stale s
 const tooManyRequests = (body: string) => textResponse(429, body, { 'retry-after': String(MINUTE / SECOND) });
 const unavailable = () => textResponse(503, 'Try again shortly.', { 'retry-after': '30' });
 
-export class Hooks {
+export class WebhookReceiver {
   /** The last minute's events, for the rate limit. Unsigned and filtered deliveries do not count. */
   #recent: { hook: string; at: number }[] = [];
 
@@ -36,7 +36,7 @@ export class Hooks {
     if (client && app.placement.isMoving(client.id)) return unavailable();
     // The gateway forwarded this, so the client has just moved. The sender would not retry a 404.
     if (!client && app.placement.isWorker) return unavailable();
-    if (client?.standIn) {
+    if (client?.isRemote) {
       const copy = new Request(request.url, { method: 'POST', ...delivery });
       return (await this.forward?.(app.placement.of(client.id), copy)) ?? unavailable();
     }

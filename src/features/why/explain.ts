@@ -2,15 +2,15 @@
 import { type Audience, audienceKind, visibleAudiences } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { CommandContext } from '../../core/commands/command.ts';
-import { lastAnswered } from '../../core/commands/last-answered.ts';
+import { lastAnsweredRun } from '../../core/commands/last-answered.ts';
 import { dollars } from '../../core/messages/budget.ts';
 import { findConversation } from '../../core/store/conversations.ts';
 import { getRun, latestRun, taskOf } from '../../core/store/runs.ts';
 import { localTime } from '../../core/util/clock.ts';
-import { likenessTo } from '../../core/util/similarity.ts';
+import { textSimilarityTo } from '../../core/util/similarity.ts';
 import { clip, escapeMarkdown, oneLine } from '../../core/util/text.ts';
 import { whyMessages } from './messages.ts';
-import { type Moment, type RunRecord, runRecord } from './run-record.ts';
+import { type RunEvent, type RunRecord, runRecord } from './run-record.ts';
 
 type Messages = (typeof whyMessages)['en'];
 
@@ -25,7 +25,7 @@ const withDescendants = (record: RunRecord): RunRecord[] => [
   ...record.moments.flatMap((moment) => (moment.kind === 'child' ? withDescendants(moment.record) : [])),
 ];
 
-const momentsOf = <Kind extends Moment['kind']>(records: RunRecord[], kind: Kind) =>
+const momentsOf = <Kind extends RunEvent['kind']>(records: RunRecord[], kind: Kind) =>
   records
     .flatMap(({ moments, run }) => moments.map((moment) => ({ ...moment, origin: run.origin })))
     .filter((moment): moment is Extract<typeof moment, { kind: Kind }> => moment.kind === kind)
@@ -51,7 +51,7 @@ function toolsPart(messages: Messages, records: RunRecord[]): string {
 function memoryPart(messages: Messages, { memory }: RunRecord, answer: string): string {
   const version = memory.at(-1);
   if (version && !version.lines) return messages.memoryErased(version.hash);
-  const nearness = likenessTo(answer);
+  const nearness = textSimilarityTo(answer);
   const facts = (version?.lines ?? [])
     .filter((line) => line.startsWith('- '))
     .map((line) => ({ text: line.slice(2), near: nearness(line) }))
@@ -139,7 +139,7 @@ export function runWhy(context: CommandContext): string {
   const conversation = findConversation(client, event.place, scope);
   const latest = conversation && latestRun(client, conversation.id);
   // A failed run's error message is the latest reply, although history holds no answer for it.
-  const run = latest?.state === 'failed' ? latest : (getRun(client, lastAnswered(context) ?? '') ?? latest);
+  const run = latest?.state === 'failed' ? latest : (getRun(client, lastAnsweredRun(context) ?? '') ?? latest);
   const task = run && (runRecord(client, taskOf(run)) ?? runRecord(client, run.id));
   if (!run || !task) return messages.nothing;
 

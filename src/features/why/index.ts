@@ -1,1 +1,1 @@
-export { type Moment, type RunRecord, runRecord } from './run-record.ts';
+export { type RunEvent as Moment, type RunRecord, runRecord } from './run-record.ts';

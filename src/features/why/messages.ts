@@ -1,4 +1,4 @@
-import { defineMessages, some } from '../../core/messages/language.ts';
+import { defineMessages, pluralize } from '../../core/messages/language.ts';
 
 export const whyMessages = defineMessages(
   {
@@ -18,7 +18,7 @@ export const whyMessages = defineMessages(
     bySubagent: 'by a subagent',
     outside: 'outside text',
     memory: (facts: number, version: string) =>
-      `**Memory**: ${some(facts, 'fact')} in the prompt, version \`${version}\``,
+      `**Memory**: ${pluralize(facts, 'fact')} in the prompt, version \`${version}\``,
     memoryErased: (version: string) => `**Memory**: version \`${version}\`, of which something has been erased since`,
     noMemory: 'No remembered fact was in the prompt.',
     recalled: '**Recalled**',
@@ -37,7 +37,7 @@ export const whyMessages = defineMessages(
     by: (who: string) => ` by ${who}`,
     more: (count: number) => `and ${count} more`,
     cost: (usd: string, calls: number, models: string, input: number, cached: number, output: number) =>
-      `**Cost**: ${usd} for ${some(calls, 'call')} to ${models}; ${input} tokens in (${cached} from the cache), ${output} out`,
+      `**Cost**: ${usd} for ${pluralize(calls, 'call')} to ${models}; ${input} tokens in (${cached} from the cache), ${output} out`,
     free: '**Cost**: no paid call',
     run: (id: string) => `Run \`${id}\``,
     plain: {

@@ -9,7 +9,7 @@ import type { HistoryRow } from '../../core/store/history.ts';
 import { getRun, type Run } from '../../core/store/runs.ts';
 import { memoryVersions } from '../memory/index.ts';
 
-export type Moment = { at: number } & (
+export type RunEvent = { at: number } & (
   | { kind: 'model'; call: typeof usage.$inferSelect }
   | { kind: 'tool'; call: typeof toolTrace.$inferSelect; result?: HistoryRow }
   | { kind: 'approval'; approval: Approval }
@@ -24,7 +24,7 @@ export interface RunRecord {
   /** Absent where no person asked, or it has been erased. */
   request?: HistoryRow;
   /** Oldest first. */
-  moments: Moment[];
+  moments: RunEvent[];
   /** `lines` is absent once something in that version has been erased. */
   memory: { hash: string; lines?: string[] }[];
   recalled: HistoryRow[];
@@ -55,7 +55,7 @@ export function runRecord(client: Client, id: string): RunRecord | undefined {
     .where(eq(runs.parent, id))
     .all()
     .flatMap((child) => runRecord(client, child.id) ?? []);
-  const moments: Moment[] = [
+  const moments: RunEvent[] = [
     ...paid.map((call) => ({ kind: 'model', at: call.at, call }) as const),
     ...answers.map((row) => ({ kind: 'answer', at: row.at, row }) as const),
     ...cards.map((approval) => ({ kind: 'approval', at: approval.askedAt, approval }) as const),

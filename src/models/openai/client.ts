@@ -1,6 +1,6 @@
 import type OpenAI from 'openai';
 import { ModelError } from '../../core/model/model.ts';
-import { bounded } from '../../core/util/byte-limit.ts';
+import { limitResponseSize } from '../../core/util/byte-limit.ts';
 import { MAX_ANSWER_MB } from '../failures.ts';
 
 export interface Endpoint {
@@ -9,7 +9,7 @@ export interface Endpoint {
   apiKey?: string | undefined;
 }
 
-const boundedFetch: typeof fetch = async (url, init) => bounded(await fetch(url, init), MAX_ANSWER_MB);
+const boundedFetch: typeof fetch = async (url, init) => limitResponseSize(await fetch(url, init), MAX_ANSWER_MB);
 
 export async function connect({ url, apiKey }: Endpoint, send = boundedFetch): Promise<OpenAI> {
   if (apiKey !== undefined && !/^[!-~]+$/.test(apiKey))

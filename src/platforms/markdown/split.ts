@@ -1,4 +1,4 @@
-import { pacer } from '../../core/util/yield.ts';
+import { createYielder } from '../../core/util/yield.ts';
 import { asWritten } from './as-written.ts';
 import { type Line, readLines } from './lines.ts';
 import { gallop } from './search.ts';
@@ -23,7 +23,7 @@ export async function splitMarkdown(markdown: string, fitsNow: (part: string) =>
   if (!markdown.trim()) return [];
   if (markdown.length <= SHORT && fitsNow(markdown)) return [markdown];
   // A long text is measured hundreds of times, so other work runs in between.
-  const yieldIfDue = pacer();
+  const yieldIfDue = createYielder();
   const fits = (part: string) => yieldIfDue().then(() => fitsNow(part));
   const canRepeat = (text: string) => fitsNow(`${text}\n| some content |`);
   // Before cutting, or a cut between two multiplication signs would close and reopen them as emphasis.

@@ -1,5 +1,5 @@
 import type { WebClient } from '@slack/web-api';
-import type { ChatTarget, Said } from '../../core/chat/events.ts';
+import type { ChatMessage, ChatTarget } from '../../core/chat/events.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import type { SlackApi } from './api.ts';
@@ -64,7 +64,7 @@ export class History {
     return posts.find(isWanted)?.ts;
   }
 
-  async thread(place: ChatTarget): Promise<{ messages: Said[]; complete: boolean }> {
+  async thread(place: ChatTarget): Promise<{ messages: ChatMessage[]; complete: boolean }> {
     if (!place.thread) return { messages: [], complete: true };
     const [self, channel] = await Promise.all([this.api.identity(), this.lookup.conversation(place.channel)]);
     const where = { channel, thread: place.thread, maxPages: MAX_THREAD_PAGES };

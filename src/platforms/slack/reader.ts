@@ -1,5 +1,5 @@
 // Converts Slack messages to the core's message types, looking up names on the way.
-import type { ChatTarget, MessageEvent, Said, Sender } from '../../core/chat/events.ts';
+import type { ChatMessage, ChatTarget, MessageEvent, Sender } from '../../core/chat/events.ts';
 import type { Identity, SlackApi } from './api.ts';
 import { type Content, decodeContent, isBackground, isWritten, readContent, wireTextOf } from './content.ts';
 import { decode, labelsIn, mentionedChannels, mentionedPeople, mentionsGroup, withoutMention } from './decode.ts';
@@ -36,7 +36,7 @@ export class MessageReader {
     return decode(text, await this.names(text));
   }
 
-  async readMessage(channel: string, post: SlackMessage): Promise<Said> {
+  async readMessage(channel: string, post: SlackMessage): Promise<ChatMessage> {
     return this.decodeMessage(channel, post, await this.content(post));
   }
 
@@ -70,7 +70,7 @@ export class MessageReader {
     return content;
   }
 
-  private async decodeMessage(channel: string, post: SlackMessage, wire: Content): Promise<Said> {
+  private async decodeMessage(channel: string, post: SlackMessage, wire: Content): Promise<ChatMessage> {
     const self = await this.api.identity();
     const content = { ...wire, text: withoutMention(wire.text, self.user) };
     const [allText, labels] = [wireTextOf(content), labelsIn(post.text ?? '')];

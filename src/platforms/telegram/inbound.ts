@@ -1,6 +1,7 @@
 // Converts Telegram's messages, edits, presses and reactions to the core's events.
 import type { CallbackQuery, Message, MessageReactionUpdated, ReactionType, User, UserFromGetMe } from 'grammy/types';
 import type {
+  ChatMessage,
   CommandEvent,
   EditEvent,
   Embed,
@@ -8,7 +9,6 @@ import type {
   MovedEvent,
   PressEvent,
   ReactionEvent,
-  Said,
   Sender,
   Vote,
 } from '../../core/chat/events.ts';
@@ -60,7 +60,7 @@ function parseMessage(message: Message, context: ReadContext) {
   if (!sender || isService(message)) return undefined;
   const path = [chat.username ?? `c/${String(chat.id).replace(/^-100|^-/, '')}`, placeOf(message).thread, id];
   const { text, files, mentionsBot, mentionsOthers } = read(message, id, context);
-  const said: Said = {
+  const said: ChatMessage = {
     messageId: String(id),
     sender,
     text,

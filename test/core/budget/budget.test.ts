@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
 import { grantLease, markLeaseLost, noteAccount } from '../../../src/cluster/leases.ts';
-import { capsOver } from '../../../src/core/budget/caps.ts';
+import { clientCaps } from '../../../src/core/budget/caps.ts';
 import { pauseOf } from '../../../src/core/budget/pause.ts';
 import { audit, usage } from '../../../src/core/store/client-schema.ts';
 import { DAY } from '../../../src/core/util/clock.ts';
@@ -280,7 +280,7 @@ test('with no daily or monthly cap set a client has $20 a day, which spares free
   const capsWith = (file, budget) => {
     world.home.write(file, JSON.stringify({ ...JSON.parse(world.home.read(file)), budget }));
     registry.reload();
-    return capsOver(world.client()).map(({ of, usd }) => `${of} ${Math.round(usd)}`);
+    return clientCaps(world.client()).map(({ of, usd }) => `${of} ${Math.round(usd)}`);
   };
   assert.deepEqual(capsWith('clients/acme/client.yaml', { monthly_usd: 900 }), ['client 900']);
   assert.deepEqual(capsWith('clients/acme/client.yaml', { run_usd: 1 }), ['client 31']);

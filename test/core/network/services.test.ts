@@ -17,10 +17,10 @@ import { logIn } from '../../../src/features/mcp/login.ts';
 import { mcpMessages } from '../../../src/features/mcp/messages.ts';
 import { resolveServer } from '../../../src/features/mcp/server.ts';
 import { ProgramTransport } from '../../../src/features/mcp/stdio.ts';
-import { explain } from '../../../src/features/memory-providers/provider.ts';
+import { explainError } from '../../../src/features/memory-providers/provider.ts';
 import { connectSdk } from '../../../src/features/memory-providers/sdks.ts';
 import { hubMessages } from '../../../src/features/skills/hub/messages.ts';
-import { withShelf } from '../../../src/features/skills/hub/offers.ts';
+import { withFetchedSource } from '../../../src/features/skills/hub/offers.ts';
 import { parseSource } from '../../../src/features/skills/hub/source.ts';
 import { withCause } from '../../../src/models/failures.ts';
 import { connect } from '../../../src/models/openai/client.ts';
@@ -45,7 +45,7 @@ function clientWith(settings, variables = {}): any {
 
 const memory = (kind) => async (url) => {
   const provider = connectSdk(clientWith({}, { KEY: 'k' }), kind, { url, key_variable: 'KEY' } as any, signal);
-  await provider.then((one) => one.check()).catch((error) => assert.fail(explain(error, providerMessages.en)));
+  await provider.then((one) => one.check()).catch((error) => assert.fail(explainError(error, providerMessages.en)));
 };
 
 const CLIENTS = {
@@ -64,10 +64,11 @@ const CLIENTS = {
       { name: 'some/model', folder: scratch().path('model'), downloadable: true },
       { env: { HF_ENDPOINT }, clock: systemClock, signal, report() {} },
     ),
-  "a skill's archive": (url) => withShelf(parseSource(`${url}/a.zip`, '', hubMessages.en), hubMessages.en, () => {}),
+  "a skill's archive": (url) =>
+    withFetchedSource(parseSource(`${url}/a.zip`, '', hubMessages.en), hubMessages.en, () => {}),
   'an MCP login': (url) =>
     logIn(resolveServer(clientWith({ mcp: { notes: { url } } }), 'notes'), {
-      words: mcpMessages.en,
+      messages: mcpMessages.en,
       clock: systemClock,
     } as any),
   Mem0: memory('mem0'),
@@ -106,7 +107,7 @@ test("an MCP server's OAuth login and its requests go through the proxy", async 
   };
   const owner = clientWith({ mcp: { notes: { url: remote.url } } });
   await logIn(resolveServer(owner, 'notes'), {
-    words: mcpMessages.en,
+    messages: mcpMessages.en,
     clock: systemClock,
     show: (address) => setImmediate(() => context(address).catch(() => {})),
     tell: assert.fail,
@@ -117,7 +118,7 @@ test("an MCP server's OAuth login and its requests go through the proxy", async 
   const loggedIn = resolveServer(owner, 'notes');
   const client = new Client({ name: 'test', version: '1' });
   t.after(() => client.close());
-  await client.connect(httpTransport(loggedIn, loggedIn.reach as any));
+  await client.connect(httpTransport(loggedIn, loggedIn.transport as any));
   await client.callTool({ name: 'whoami' });
   assert.deepEqual(remote.calls, ['whoami']);
   assert.match(proxy.sent, /"tools\/call"/);
@@ -126,8 +127,11 @@ test("an MCP server's OAuth login and its requests go through the proxy", async 
 test("a client's own stdio MCP server is given the proxy variables, without the login", async (t) => {
   useProxy(t, { HTTPS_PROXY: 'agency:hunter22@proxy.test:3128' });
   const args = ['-e', 'console.log(JSON.stringify({ jsonrpc: "2.0", method: "env", params: process.env }))'];
-  const { reach } = resolveServer(clientWith({ mcp: { own: { command: process.execPath, args } } }), 'own');
-  const transport = new ProgramTransport(reach as any, systemClock);
+  const { transport: program } = resolveServer(
+    clientWith({ mcp: { own: { command: process.execPath, args } } }),
+    'own',
+  );
+  const transport = new ProgramTransport(program as any, systemClock);
   const said = new Promise<any>((resolve) => (transport.onmessage = resolve));
   await transport.start();
   const { https_proxy, HTTP_PROXY, NO_PROXY, NODE_USE_ENV_PROXY } = (await said).params;
@@ -146,7 +150,7 @@ test('git asks the proxy, with its login', async (t) => {
     useProxy(t, { ALL_PROXY: `${scheme}://me:p@ssword@${proxy.host}`, ...EVERYTHING });
     const source = parseSource(`https://${host}/skills.git`, '', hubMessages.en);
     await assert.rejects(
-      withShelf(source, hubMessages.en, () => {}),
+      withFetchedSource(source, hubMessages.en, () => {}),
       /CONNECT|SOCKS|proxy/,
     );
   }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Priority } from '../../../src/core/runtime/priority.ts';
 import { Throttle } from '../../../src/core/runtime/throttle.ts';
-import { enqueueMessage, show } from '../../../src/core/store/outbox.ts';
+import { enqueueMessage, upsertMessage } from '../../../src/core/store/outbox.ts';
 import { awaitingStep, resultKey } from '../../../src/core/store/runs.ts';
 import { HOUR } from '../../../src/core/util/clock.ts';
 import { newId } from '../../../src/core/util/ids.ts';
@@ -55,7 +55,7 @@ test("a reply goes before schedules' results that wait for the same chat", async
   const world = await createWorld(t);
   const [client, place] = [world.client(), { channel: `slack:${ACME}` } as const];
   client.commit(() => {
-    for (const text of ['result 1', 'result 2']) show(client, resultKey(newId()), place, { text }, 'final');
+    for (const text of ['result 1', 'result 2']) upsertMessage(client, resultKey(newId()), place, { text }, 'final');
     enqueueMessage(client, place, 'reply');
   });
   await world.sees('result 2');

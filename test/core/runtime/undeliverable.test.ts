@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { outbox } from '../../../src/core/store/common-schema.ts';
-import { enqueueMessage, show, withdraw } from '../../../src/core/store/outbox.ts';
+import { enqueueMessage, upsertMessage, withdraw } from '../../../src/core/store/outbox.ts';
 import { MINUTE } from '../../../src/core/util/clock.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, TG } from '../../support/world.ts';
@@ -61,12 +61,12 @@ test('a card that cannot be shown whole shows no buttons, and a failed upload ke
 
 test('an answer whose draft cannot be edited is sent anew, and a stuck removal holds up nothing', async (t) => {
   const { world, slack, write, post, texts, hurry } = await outboxWorld(t);
-  write((client) => ['one', 'two'].map((key) => show(client, key, HERE, { text: `Draft ${key}` }, 'open')));
+  write((client) => ['one', 'two'].map((key) => upsertMessage(client, key, HERE, { text: `Draft ${key}` }, 'open')));
   await world.sees('Draft two');
   const stuck = world.shown('Draft one')[0].ts;
   slack.fail = ({ method, params }) =>
     (method === 'chat.update' || (method === 'chat.delete' && params.ts === stuck)) && 'internal_error';
-  write((client) => [withdraw(client, 'one'), show(client, 'two', HERE, { text: 'Final' }, 'final')]);
+  write((client) => [withdraw(client, 'one'), upsertMessage(client, 'two', HERE, { text: 'Final' }, 'final')]);
   post('Behind');
   await hurry('the last message', () => texts().includes('Behind'));
   assert.deepEqual(texts(), ['Draft one', 'Final', 'Behind']);

@@ -54,7 +54,7 @@ test('keywords serve during a stalled download, which gives up, and later resume
   assert.deepEqual(await find('red', { wait: true }), ['red']);
   assert.deepEqual(hub.requests, []);
   clock.advance(HOUR);
-  search.notice(client);
+  search.indexSoon(client);
   await until('the vector', () => count('search_vectors') === 1);
   assert.ok(hub.requests.some((request) => request.endsWith('bytes=2999-')));
 });

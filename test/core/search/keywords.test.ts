@@ -104,8 +104,8 @@ test('indexing wakes no worker, and survives the database being closed', async (
   const { client, registry, add, find, search } = setUp(t);
   client.commit(() => Array.from({ length: 3000 }, (_, i) => add(`row n${i}`)));
   registry.onCommit = () => assert.fail('woke the worker');
-  const closing = setInterval(() => registry.release('acme'), 1);
-  t.after(() => clearInterval(closing));
+  const shutdown = setInterval(() => registry.release('acme'), 1);
+  t.after(() => clearInterval(shutdown));
   await search.catchUp(client);
   assert.deepEqual(await find('n2999'), ['row n2999']);
   assert.equal(client.db.$client.pragma('synchronous', { simple: true }), 2);
@@ -114,7 +114,9 @@ test('indexing wakes no worker, and survives the database being closed', async (
 test('relevant brings notes that share the subject, and none for a passing word', async (t) => {
   const { add, search, client } = setUp(t);
   const relevant = async (text) =>
-    (await search.relevant(client, text, { audiences: ['team'], kinds: ['note'], limit: 3 })).map((row) => row.text);
+    (await search.findRelevant(client, text, { audiences: ['team'], kinds: ['note'], limit: 3 })).map(
+      (row) => row.text,
+    );
   add('When do invoices go out?');
   assert.deepEqual(await relevant('When do invoices go out?'), []);
   for (const text of ['Invoices go out on the first Friday', '客户的发票要寄到上海办公室']) add(text, { kind: 'note' });

@@ -1,7 +1,7 @@
 // Runs the real default model, which the first run downloads to the user's cache.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { candidates, isPresent } from '../../../src/core/search/embedding/models.ts';
+import { isPresent, modelCandidates } from '../../../src/core/search/embedding/models.ts';
 import { setUp } from './support.ts';
 
 const env = { ...process.env, STEWARD_EMBEDDINGS: undefined };
@@ -39,12 +39,14 @@ test('the default model', async (t) => {
   await t.test('brings a note by meaning, and none when nothing fits', async (t) => {
     t.mock.method(clock, 'after', () => () => {});
     const relevant = async (text) =>
-      (await search.relevant(client, text, { audiences: ['team'], kinds: ['note'], limit: 3 })).map((row) => row.text);
+      (await search.findRelevant(client, text, { audiences: ['team'], kinds: ['note'], limit: 3 })).map(
+        (row) => row.text,
+      );
     assert.deepEqual(await relevant('How much can we spend on ads?'), [notes[1]]);
     for (const text of ['Write a haiku about autumn', '讲个笑话吧']) assert.deepEqual(await relevant(text), []);
   });
 
-  await t.test('agrees with PyTorch', { skip: !isPresent(candidates(env)[0]) }, async () => {
+  await t.test('agrees with PyTorch', { skip: !isPresent(modelCandidates(env)[0]) }, async () => {
     const [vector] = await search.embedder.embed(['Send the café’s invoice, 明天寄出发票！😀'], 'passage');
     for (const [i, expected] of [0.0578, 0.0975, 0.0556, 0.0245, 0.0677, -0.0266].entries()) {
       assert.ok(Math.abs(vector[i] - expected) < 0.001, `${vector[i]} is not ${expected}`);

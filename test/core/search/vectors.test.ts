@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { test } from 'node:test';
 import { checkEmbeddings } from '../../../src/core/search/doctor.ts';
 import { loadEncoder } from '../../../src/core/search/embedding/encoder.ts';
-import { pack, VectorSet } from '../../../src/core/search/vectors.ts';
+import { packVector, VectorSet } from '../../../src/core/search/vectors.ts';
 import { HOUR } from '../../../src/core/util/clock.ts';
 import { scratch } from '../../support/scratch.ts';
 import { until } from '../../support/wait.ts';
@@ -27,7 +27,7 @@ test('the three number formats agree, long texts are cut, and packing keeps cosi
   for (const other of others) assert.deepEqual(other('green blue', 'passage'), vectors[1]);
   assert.deepEqual(encode('red', 'passage'), vectors[0]);
   const set = new VectorSet('tiny');
-  for (const [i, vector] of vectors.entries()) set.set(100 * i, pack(vector));
+  for (const [i, vector] of vectors.entries()) set.set(100 * i, packVector(vector));
   const cosines = await set.similarities(vectors[0], 301);
   for (const [i, vector] of vectors.entries()) assert.ok(Math.abs(cosines[100 * i] - dot(vector, vectors[0])) < 0.01);
   assert.equal(cosines[1], 0);

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { outbox } from '../../../src/core/store/common-schema.ts';
 import { SqliteStore } from '../../../src/core/store/database.ts';
 import { writeSoon } from '../../../src/core/store/deferred-write.ts';
-import { show, shownPost, withdraw } from '../../../src/core/store/outbox.ts';
+import { shownPost, upsertMessage, withdraw } from '../../../src/core/store/outbox.ts';
 import { getState, setState } from '../../../src/core/store/state.ts';
 import { systemClock } from '../../../src/core/util/clock.ts';
 import { scratch } from '../../support/scratch.ts';
@@ -13,9 +13,9 @@ const storeOf = (id) =>
 
 test('a query that is built once reaches only the store that it is given, also after that is reopened', () => {
   const [acme, globex] = [storeOf('acme'), storeOf('globex')];
-  show(acme, 'key', { channel: 'slack:C1' }, { text: 'for Acme' }, 'open');
+  upsertMessage(acme, 'key', { channel: 'slack:C1' }, { text: 'for Acme' }, 'open');
   assert.equal(shownPost(globex, 'key'), undefined);
-  show(globex, 'key', { channel: 'slack:C2', thread: '1.0' }, { text: 'for Globex' }, 'final');
+  upsertMessage(globex, 'key', { channel: 'slack:C2', thread: '1.0' }, { text: 'for Globex' }, 'final');
   acme.close();
   assert.deepEqual([shownPost(acme, 'key'), shownPost(globex, 'key')], [{ text: 'for Acme' }, { text: 'for Globex' }]);
 

@@ -18,7 +18,7 @@ import { lacking } from '../../../src/features/github/access.ts';
 import { resolveServer } from '../../../src/features/mcp/server.ts';
 import { mcpTools } from '../../../src/features/mcp/tools.ts';
 import { runProgram, withJob } from '../../../src/features/media/program.ts';
-import { lacksService } from '../../../src/features/media/provider.ts';
+import { serviceNeeds } from '../../../src/features/media/provider.ts';
 import { connectSdk } from '../../../src/features/memory-providers/sdks.ts';
 import { scratch } from '../../support/scratch.ts';
 import { until } from '../../support/wait.ts';
@@ -136,7 +136,7 @@ test("a client's own services get the install's variables only where steward.yam
   });
   const client = acmeIn(home.dir, install);
   const refusal = /(KEY|OTHER|GITHUB_TOKEN) belongs to the install.*clients\/acme\/\.env.*shared_variables/;
-  assert.deepEqual((resolveServer(client, 'adjusted').reach as any).env, {
+  assert.deepEqual((resolveServer(client, 'adjusted').transport as any).env, {
     T: 'agency-key',
     A: 'my-key',
     B: 'for-all',
@@ -147,8 +147,8 @@ test("a client's own services get the install's variables only where steward.yam
     ['kept', 'moved'].map((name) => providerKey(client.settings, name, {}, install)),
     ['agency-key', undefined],
   );
-  assert.equal(lacksService(client, 'speech'), undefined);
-  assert.match(lacksService(client, 'images'), refusal);
+  assert.equal(serviceNeeds(client, 'speech'), undefined);
+  assert.match(serviceNeeds(client, 'images'), refusal);
   assert.match(lacking(client), refusal);
   await assert.rejects(connectSdk(client, 'mem0', { kind: 'mem0', key_variable: 'KEY' }, signal), refusal);
 });

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { z } from 'zod';
 import { callDigest } from '../../../src/core/decisions/approvals.ts';
 import { approvals } from '../../../src/core/store/client-schema.ts';
-import { withoutUnused } from '../../../src/core/tools/arguments.ts';
+import { dropUnusedArguments } from '../../../src/core/tools/arguments.ts';
 import { requestSpecOf } from '../../../src/core/tools/portable-schema.ts';
 import { findAddress, resolveChannel } from '../../../src/core/tools/targets.ts';
 import { specOf } from '../../../src/core/tools/tool.ts';
@@ -33,7 +33,7 @@ test('every optional argument of every tool may be filled with nothing, and no r
   for (const tool of builtIn) {
     const { schema } = specOf(tool);
     for (const filler of [null, 0, '', ' \n', [], [''], {}])
-      assert.deepEqual(withoutUnused(tool, sample(schema, filler)).input, sample(schema), tool.name);
+      assert.deepEqual(dropUnusedArguments(tool, sample(schema, filler)).input, sample(schema), tool.name);
   }
 });
 
@@ -43,7 +43,7 @@ test('an empty value that means something survives', () => {
     ['edit_file', { path: 'a', old: ' ', new: '' }],
     ['create_webhook', { name: 'a', prompt: 'b', sender: 'generic', draft: false, match: { failures: 0 } }],
   ])
-    assert.deepEqual(withoutUnused(own(name), input).input, input);
+    assert.deepEqual(dropUnusedArguments(own(name), input).input, input);
 
   const [text, count] = [{ type: 'string' }, { type: 'integer' }];
   const kept = {
@@ -70,7 +70,7 @@ test('an empty value that means something survives', () => {
     required: ['id'],
     $defs: { address: { type: 'object', properties: { city: text } } },
   });
-  assert.deepEqual(withoutUnused(tool, { ...kept, ...unused }).input, kept);
+  assert.deepEqual(dropUnusedArguments(tool, { ...kept, ...unused }).input, kept);
 });
 
 test('a trial finds the recording of a call that had unused arguments', async () => {

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import zlib from 'node:zlib';
 import Sqlite from 'better-sqlite3';
-import { refuseUnfitHome } from '../../../src/core/cli/unfit-home.ts';
+import { assertHomeUsable } from '../../../src/core/cli/unfit-home.ts';
 import { openDatabase } from '../../../src/core/store/database.ts';
 import { tryLock } from '../../../src/core/store/lock.ts';
 import { migrationCopies } from '../../../src/core/store/migrations.ts';
@@ -155,5 +155,5 @@ test('a database is copied before each migration, not migrated without a copy, a
   assert.equal(fs.statSync(migrationCopies(folder)[0]).mode & 0o777, 0o600);
   for (let n = 0; n < 500; n++) home.write(`m/1${n}.sql`, 'select 1;');
   open();
-  assert.throws(() => refuseUnfitHome(home.dir), /acme\/client\.db: a newer Steward wrote it/);
+  assert.throws(() => assertHomeUsable(home.dir), /acme\/client\.db: a newer Steward wrote it/);
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { answerRequest } from '../../../src/cli/owner.ts';
-import { emptyLog, SqliteStore } from '../../../src/core/store/database.ts';
+import { SqliteStore, truncateWal } from '../../../src/core/store/database.ts';
 import { enqueueMessage as post } from '../../../src/core/store/outbox.ts';
 import { DAY, HOUR, MINUTE, systemClock } from '../../../src/core/util/clock.ts';
 import { createLog } from '../../../src/core/util/log.ts';
@@ -159,9 +159,9 @@ test('scheduled backups keep a number, and a failure is told once a day', async 
 
   const reader = new (registry.install.db.$client.constructor as any)(world.home.path('steward.db'));
   reader.exec('BEGIN; SELECT * FROM state');
-  assert.throws(() => emptyLog(registry.install), /being read/);
+  assert.throws(() => truncateWal(registry.install), /being read/);
   reader.close();
-  emptyLog(registry.install);
+  truncateWal(registry.install);
 });
 
 test('with no setting, a home is backed up from its second hour, and leaves room on the disk', async (t) => {

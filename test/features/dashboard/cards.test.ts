@@ -2,13 +2,13 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import net from 'node:net';
 import { test } from 'node:test';
-import { capsOver } from '../../../src/core/budget/caps.ts';
+import { clientCaps } from '../../../src/core/budget/caps.ts';
 import { pauseOf } from '../../../src/core/budget/pause.ts';
 import { runs } from '../../../src/core/store/client-schema.ts';
 import { createConversation } from '../../../src/core/store/conversations.ts';
 import { DAY } from '../../../src/core/util/clock.ts';
-import { noteSkills } from '../../../src/features/learning/outcomes/record.ts';
-import { weighSkill } from '../../../src/features/learning/outcomes/regression.ts';
+import { recordSkillUses } from '../../../src/features/learning/outcomes/record.ts';
+import { checkForRegression } from '../../../src/features/learning/outcomes/regression.ts';
 import { deleteSchedule } from '../../../src/features/schedules/schedules.ts';
 import { recordOf } from '../../../src/features/skills/ledger.ts';
 import { reconcile } from '../../../src/features/skills/reconcile.ts';
@@ -77,7 +77,7 @@ test('a question, a proposal and a cap are decided here, and a cap card goes wit
   spend(85);
   await world.ask('work');
   await press(lead, 'Allow $0.50 more today');
-  assert.equal(capsOver(world.client())[0].usd, 1.5);
+  assert.equal(clientCaps(world.client())[0].usd, 1.5);
   spend(85);
   world.slack.mention(STAFF, ACME, 'more');
   await world.sees('is spent');
@@ -112,11 +112,11 @@ test('a version that does worse is rolled back from its card, and paging reaches
           rounds: [],
           ...times,
         };
-        noteSkills(client, client.db.insert(runs).values(run).returning().get(), used);
+        recordSkillUses(client, client.db.insert(runs).values(run).returning().get(), used);
       }
     });
   }
-  await weighSkill(world.bot.owner.registry, client, 'tides');
+  await checkForRegression(world.bot.owner.registry, client, 'tides');
   const lead = await signIn(await linkFor(world, LEAD));
   await press(lead, 'Roll back');
   assert.match(world.home.read(file), /It is done/);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { stillHolds } from '../../../src/core/clients/roles.ts';
+import { isPlaceStillValid } from '../../../src/core/clients/roles.ts';
 import { DAY, MINUTE } from '../../../src/core/util/clock.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, GLOBEX, GUEST, LEAD, OPERATOR, resultsIn, SHARED, STAFF } from '../../support/world.ts';
@@ -176,6 +176,6 @@ test("a member's DM is still the client's while its platform's extension does no
     { 'pager.mjs': "throw new Error('typo');" },
     { acme: { members: ['pager:p2'] } },
   );
-  assert.ok(stillHolds(world.client(), { channel: 'pager:p2', clientFacing: false }));
-  assert.ok(!stillHolds(world.client(), { channel: 'pager:p9', clientFacing: false }));
+  assert.ok(isPlaceStillValid(world.client(), { channel: 'pager:p2', clientFacing: false }));
+  assert.ok(!isPlaceStillValid(world.client(), { channel: 'pager:p9', clientFacing: false }));
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { clientCases, keepCase } from '../../../src/features/learning/cases/files.ts';
+import { clientCases, saveCase } from '../../../src/features/learning/cases/files.ts';
 import { parseCase } from '../../../src/features/learning/cases/format.ts';
 import { failedChecks } from '../../../src/features/learning/trials/checks.ts';
 import { steward } from '../../support/cli.ts';
@@ -56,7 +56,7 @@ test('a recent, varied few are kept, and one that a person edited is never dropp
   let second = 0;
   function keep(request, more = {}) {
     const known = kept().map(({ file }) => file);
-    keepCase(client, NAME, { request, ...more });
+    saveCase(client, NAME, { request, ...more });
     const { file } = kept().find((one) => !known.includes(one.file));
     fs.utimesSync(home.path(file), ++second, second);
     return file;

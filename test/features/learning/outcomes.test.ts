@@ -9,8 +9,8 @@ import { MINUTE } from '../../../src/core/util/clock.ts';
 import { newId } from '../../../src/core/util/ids.ts';
 import { clientCases } from '../../../src/features/learning/cases/files.ts';
 import { gotNegativeFeedback } from '../../../src/features/learning/cases/record.ts';
-import { noteSkills } from '../../../src/features/learning/outcomes/record.ts';
-import { weighSkill } from '../../../src/features/learning/outcomes/regression.ts';
+import { recordSkillUses } from '../../../src/features/learning/outcomes/record.ts';
+import { checkForRegression } from '../../../src/features/learning/outcomes/regression.ts';
 import { findRegression, fisherPValue } from '../../../src/features/learning/outcomes/stats.ts';
 import { feedback } from '../../../src/features/learning/outcomes/tables.ts';
 import { readTasks, tasksUsing } from '../../../src/features/learning/outcomes/tasks.ts';
@@ -65,11 +65,11 @@ async function setUp(t, { files = {}, ...options }: any = {}) {
             rounds: [],
             ...at,
           };
-          noteSkills(client, client.db.insert(runs).values(row).returning().get(), [`skill:${NAME}@${version}`]);
+          recordSkillUses(client, client.db.insert(runs).values(row).returning().get(), [`skill:${NAME}@${version}`]);
         }
       });
     },
-    weigh: () => weighSkill(world.bot.owner.registry, world.client(), NAME),
+    weigh: () => checkForRegression(world.bot.owner.registry, world.client(), NAME),
   };
 }
 

@@ -312,7 +312,7 @@ test('OAuth: a configured client, the loopback redirect, a refusal, and a spent 
   const { clock, client, call, finding, configure } = setUp(t, { n: { url: remote.url } });
   const attempt = (context) =>
     logIn(resolveServer(client(), 'n'), {
-      words: mcpMessages.en,
+      messages: mcpMessages.en,
       clock,
       show: (address) => setImmediate(() => context(address).catch(() => {})),
       tell: assert.fail,

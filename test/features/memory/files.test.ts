@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { holdsSecret } from '../../../src/core/util/secrets.ts';
+import { containsSecret } from '../../../src/core/util/secrets.ts';
 import { isEntry, parseBlocks, renderBlocks } from '../../../src/features/memory/entries.ts';
 import { createWorld, resultsIn } from '../../support/world.ts';
 import { filesWith, MEMORY, reply } from './chat.ts';
@@ -109,8 +109,8 @@ test('secrets are told from facts about secrets', () => {
     '密码是1Password里的那个',
   ];
   assert.deepEqual(
-    secrets.filter((text) => !holdsSecret(text)),
+    secrets.filter((text) => !containsSecret(text)),
     [],
   );
-  assert.deepEqual(facts.filter(holdsSecret), []);
+  assert.deepEqual(facts.filter(containsSecret), []);
 });

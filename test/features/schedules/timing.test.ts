@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { DAY, HOUR, MINUTE } from '../../../src/core/util/clock.ts';
-import { parseMoment } from '../../../src/core/util/zoned-time.ts';
+import { parseZonedTime } from '../../../src/core/util/zoned-time.ts';
 import { checkZone, nextAfter, nextFirings } from '../../../src/features/schedules/timing.ts';
 
 const ZONES = [
@@ -94,8 +94,9 @@ test('intervals keep their beat, single times are read on the clock of the zone,
     ['2027-10-31 01:30', '2027-10-31T00:30Z'],
     ['2027-07-01T09:00+08:00', '2027-07-01T01:00Z'],
   ])
-    assert.equal(parseMoment(written, 'Europe/London'), Date.parse(utc));
-  for (const time of ['2027-02-30T09:00', 'tomorrow']) assert.throws(() => parseMoment(time, 'UTC'), new RegExp(time));
+    assert.equal(parseZonedTime(written, 'Europe/London'), Date.parse(utc));
+  for (const time of ['2027-02-30T09:00', 'tomorrow'])
+    assert.throws(() => parseZonedTime(time, 'UTC'), new RegExp(time));
   for (const zone of ['Mars/Olympus', 'CST']) assert.throws(() => checkZone(zone), new RegExp(zone));
   for (const cron of ['61 * * * *', '0 9 * *', '0 0 31 2 *', 'H 9 * * *', '每天九点'])
     assert.throws(

@@ -9,7 +9,7 @@ import fc from 'fast-check';
 import { TEAM_SCOPE } from '../../../src/core/chat/audience.ts';
 import { setProxies } from '../../../src/core/network/proxies.ts';
 import { versionsOf } from '../../../src/features/files/versions.ts';
-import { locate } from '../../../src/features/files/workspace.ts';
+import { resolveWorkspacePath } from '../../../src/features/files/workspace.ts';
 import { allBackground } from '../../../src/features/shell/background.ts';
 import { Output } from '../../../src/features/shell/output.ts';
 import { shellTools } from '../../../src/features/shell/tools.ts';
@@ -193,7 +193,7 @@ test('Stop ends the whole tree, and a mount point in use is closed to the file t
   await until('three processes', () => count() === 3);
   assert.match(await run('rmdir private'), /Exit code 1/);
   assert.ok(disk.exists('acme/workspace/private'));
-  assert.throws(() => locate('private/x', { client, scope: TEAM_SCOPE }), /only in a direct message/);
+  assert.throws(() => resolveWorkspacePath('private/x', { client, scope: TEAM_SCOPE }), /only in a direct message/);
   stop.abort();
   assert.match(await result, /Stopped/);
   await until('no process', () => count() === 0);

@@ -109,9 +109,9 @@ const limits = fc.integer({ min: 70, max: 300 });
 function styledWords(markdown) {
   const open = [];
   const found = [];
-  for (const [word, closing, tag] of (marked.parse(markdown) as string).matchAll(/<(\/?)(\w+)[^>]*>|w\d+q/g)) {
+  for (const [word, shutdown, tag] of (marked.parse(markdown) as string).matchAll(/<(\/?)(\w+)[^>]*>|w\d+q/g)) {
     if (!tag) found.push(`${open.filter((name) => name !== 'p').join('>')} ${word}`);
-    else if (closing) open.pop();
+    else if (shutdown) open.pop();
     else open.push(tag);
   }
   return found;

@@ -1,6 +1,6 @@
 // BM25 over stemmed words, and over character n-grams, which still match a typo or a name that is run together.
 
-import { pacer } from '../../util/yield.ts';
+import { createYielder } from '../../util/yield.ts';
 import { isStopWord, isUnspaced, queryTerms, runsOf, termsOf } from '../terms.ts';
 
 /** BM25's k1 and b. */
@@ -55,7 +55,7 @@ export interface WordScore {
 }
 
 export async function wordScores(texts: string[], query: string): Promise<WordScore[]> {
-  const yieldIfDue = pacer();
+  const yieldIfDue = createYielder();
   const rows: (Indexed & { scores: { terms: number; words: number } })[] = [];
   for (const text of texts) {
     rows.push({ ...indexed(text), scores: { terms: 0, words: 0 } });

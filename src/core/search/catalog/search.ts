@@ -41,7 +41,7 @@ function dot(a: Float32Array, b: Float32Array): number {
 }
 
 /** Each entry's cosine with the query, and 0 where there is none yet. The embedder reports its own failures. */
-export async function byMeaning(
+export async function cosinesWithQuery(
   entries: Described[],
   query: string,
   embedder: Embedder,
@@ -82,7 +82,7 @@ export async function searchCatalog<Entry extends Described>(
   if (!query || entries.length === 0) return [];
   const [words, similarities] = await Promise.all([
     wordScores(entries.map(textOf), query),
-    embedder && (wait || embedder.ready) ? byMeaning(entries, query, embedder, wait) : [],
+    embedder && (wait || embedder.ready) ? cosinesWithQuery(entries, query, embedder, wait) : [],
   ]);
   const meanings = zScores(similarities);
   // N-gram matches count only together with embeddings. Alone they mislead.

@@ -5,7 +5,7 @@ import { type Clock, HOUR, MINUTE, timeLeft } from '../../util/clock.ts';
 import { messageOf, UserError } from '../../util/errors.ts';
 import type { Log } from '../../util/log.ts';
 import type { Role } from './encoder.ts';
-import { candidates, fingerprint, isPresent, type Model, unusableFolder } from './models.ts';
+import { fingerprint, isPresent, type Model, modelCandidates, unusableFolder } from './models.ts';
 import type { ModelProcess } from './process.ts';
 
 export interface Embedder {
@@ -115,7 +115,7 @@ export class LocalEmbedder implements Embedder {
   /** Whichever default model was downloaded stays in use, even if the hub later serves a better one. */
   #find(): (Model & { id: string }) | undefined {
     if (this.#found) return this.#found;
-    const model = candidates(this.#options.env).find(isPresent);
+    const model = modelCandidates(this.#options.env).find(isPresent);
     try {
       this.#found = model && { ...model, id: fingerprint(model) };
     } catch {
@@ -142,7 +142,7 @@ export class LocalEmbedder implements Embedder {
   async #download(): Promise<void> {
     const { env, clock } = this.#options;
     const { download, NotOnHub } = await import('./download.ts');
-    const models = candidates(env);
+    const models = modelCandidates(env);
     for (const [i, model] of models.entries()) {
       if (!model.downloadable) throw unusableFolder(model);
       try {

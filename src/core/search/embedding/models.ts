@@ -27,7 +27,7 @@ const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 export const embeddingsAreOff = (env: Environment): boolean => env.STEWARD_EMBEDDINGS?.trim().toLowerCase() === 'off';
 
 /** In order of preference. */
-export function candidates(env: Environment): Model[] {
+export function modelCandidates(env: Environment): Model[] {
   const home = env.HOME || homedir();
   const cache = path.join(env.XDG_CACHE_HOME || path.join(home, '.cache'), 'steward', 'models');
   const onHub = (name: string) => ({ name, folder: path.resolve(cache, name), downloadable: true });

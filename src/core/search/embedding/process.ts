@@ -1,4 +1,4 @@
-import { askChild, ChildEnded, forkScript } from '../../subprocess/fork.ts';
+import { askChild, ChildExitError, forkScript } from '../../subprocess/fork.ts';
 import { messageOf } from '../../util/errors.ts';
 import type { Reply, Request } from './embedding-child.ts';
 
@@ -11,7 +11,7 @@ export class ModelProcess {
 
   constructor() {
     this.#child.on('error', (error) => this.stop(error.message));
-    this.#child.on('exit', (code, signal) => this.stop(new ChildEnded(code, signal).message));
+    this.#child.on('exit', (code, signal) => this.stop(new ChildExitError(code, signal).message));
   }
 
   get running(): boolean {

@@ -1,6 +1,6 @@
 import { and, gte, inArray, sum } from 'drizzle-orm';
 import { pauseIn, pauses } from '../../../core/budget/pause.ts';
-import { clientOfRow, isNoLease } from '../../../core/budget/spend-rows.ts';
+import { clientOfRow, isNotLease } from '../../../core/budget/spend-rows.ts';
 import { shardMessages } from '../../../core/messages/shards.ts';
 import { spend } from '../../../core/store/install-schema.ts';
 import { localDate } from '../../../core/util/clock.ts';
@@ -29,7 +29,7 @@ const CLIENTS = 25;
 
 function spentSince({ app, clients, operator }: RequestContext, day: string): number {
   const ids = clients.map(({ id }) => id);
-  const which = and(gte(spend.day, day), operator ? isNoLease : inArray(clientOfRow, ids));
+  const which = and(gte(spend.day, day), operator ? isNotLease : inArray(clientOfRow, ids));
   const row = app.install.db
     .select({ usd: sum(spend.usd) })
     .from(spend)

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { type Invocation, print, tell } from '../../../core/cli/command.ts';
-import { findClient, soundSettings } from '../../../core/cli/settings.ts';
+import { type Invocation, print, printNotice } from '../../../core/cli/command.ts';
+import { findClient, requireValidSettings } from '../../../core/cli/settings.ts';
 import { prepareHome } from '../../../core/clients/home.ts';
 import { createSchema } from '../../../core/config/schema.ts';
 import { SECOND, systemClock } from '../../../core/util/clock.ts';
@@ -16,18 +16,18 @@ import { DATE_ORDERS } from './time.ts';
 
 const PROGRESS_MS = 5 * SECOND;
 
-function choice<Known extends string>({ flags, say }: Invocation, flag: string, known: readonly Known[]) {
+function choice<Known extends string>({ flags, messages }: Invocation, flag: string, known: readonly Known[]) {
   const typed = flags[flag];
   const chosen = known.find((one) => one === typed?.toLowerCase());
-  if (typed !== undefined && !chosen) throw new UserError(say.notOneOf(`--${flag}`, typed, known));
+  if (typed !== undefined && !chosen) throw new UserError(messages.notOneOf(`--${flag}`, typed, known));
   return chosen;
 }
 
 /** Validates with the settings schema, which refuses an abbreviation such as CST. */
-function zoneOf(typed: string, { say }: Invocation): string {
+function zoneOf(typed: string, { messages }: Invocation): string {
   const schema = createSchema(undefined, []);
   const parsed = schema.parseInstall('steward.yaml', JSON.stringify({ timezone: typed }));
-  if (parsed.problems.length > 0) throw new UserError(say.badZone(typed));
+  if (parsed.problems.length > 0) throw new UserError(messages.badZone(typed));
   return schema.installSettings(parsed).timezone;
 }
 
@@ -43,15 +43,15 @@ function open({ operands: [file = ''], language }: Invocation): AsyncIterable<Bu
 }
 
 export async function run(invocation: Invocation): Promise<number> {
-  const { home, say, flags } = invocation;
+  const { home, messages: cli, flags } = invocation;
   const messages = importMessages[invocation.language];
   const audience = choice(invocation, 'audience', IMPORT_AUDIENCES) ?? 'team';
   const dateOrder = choice(invocation, 'date-order', DATE_ORDERS);
   const input = open(invocation);
   prepareHome(home);
   // With a broken settings file the client's zone may be wrong, and so would every imported time.
-  const settings = soundSettings(invocation);
-  const client = findClient(settings, flags.client ?? '', say);
+  const settings = requireValidSettings(invocation);
+  const client = findClient(settings, flags.client ?? '', cli);
   const timezone = flags.timezone
     ? zoneOf(flags.timezone, invocation)
     : (settings.clients.get(client) ?? settings.install).timezone;
@@ -66,12 +66,12 @@ export async function run(invocation: Invocation): Promise<number> {
       characters = 0;
       if (systemClock.now() - toldAt < PROGRESS_MS) return;
       toldAt = systemClock.now();
-      tell(messages.importProgress(total.added + total.known));
+      printNotice(messages.importProgress(total.added + total.known));
     };
     for await (const read of readMessages(input, { timezone, dateOrder })) {
       if ('fault' in read) {
         skipped++;
-        tell(messages.skippedLine(read.line, messages.importFaults[read.fault](read.detail)));
+        printNotice(messages.skippedLine(read.line, messages.importFaults[read.fault](read.detail)));
         continue;
       }
       characters += read.text.length;
@@ -79,11 +79,11 @@ export async function run(invocation: Invocation): Promise<number> {
     }
     if (batch.length > 0) await save();
 
-    if (total.reusedIds > 0) tell(messages.reusedIds(total.reusedIds));
-    if (total.otherAudience > 0) tell(messages.otherAudience(total.otherAudience, audience));
+    if (total.reusedIds > 0) printNotice(messages.reusedIds(total.reusedIds));
+    if (total.otherAudience > 0) printNotice(messages.otherAudience(total.otherAudience, audience));
     print(messages.imported(total.added, total.known, skipped));
     if (total.added + total.known === 0) throw new UserError(messages.nothingImported);
-    tell(messages.indexing);
+    printNotice(messages.indexing);
     await call(indexRequest, { client });
     return 0;
   });

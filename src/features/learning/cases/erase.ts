@@ -6,18 +6,18 @@ import { eq, lt } from 'drizzle-orm';
 import { isPair, isScalar, parseDocument, visit } from 'yaml';
 import type { Audience } from '../../../core/chat/audience.ts';
 import type { Client } from '../../../core/clients/client.ts';
-import { type Erasing, type ForgetPart, noteQuote } from '../../../core/data/forget.ts';
+import { type ErasureContext, type ForgetPart, recordQuote } from '../../../core/data/forget.ts';
 import type { Matcher } from '../../../core/data/matcher.ts';
 import { isOldFile } from '../../../core/data/retain.ts';
 import { setTimer } from '../../../core/store/timers.ts';
 import { writeAtomically } from '../../../core/util/files.ts';
-import { yamlExcess } from '../../../core/util/yaml.ts';
+import { yamlLimitExceeded } from '../../../core/util/yaml.ts';
 import { trialRecords } from '../trials/tables.ts';
 import { allCaseFiles, isUntouched, readCases, SCRATCH_FOLDER, textAt } from './files.ts';
 
 /** Removes the matching lines from a hand-written case's values and comments. Undefined if nothing matches. */
 function scrubbedYaml(text: string, matcher: Matcher): string | undefined {
-  if (yamlExcess(text)) return matcher.matches(text) ? matcher.scrub(text) : undefined;
+  if (yamlLimitExceeded(text)) return matcher.matches(text) ? matcher.scrub(text) : undefined;
   const document = parseDocument(text);
   let changed = false;
   const scrub = (written: string): string => {
@@ -62,7 +62,7 @@ function filesHolding(client: Client, matcher: Matcher): { file: string; audienc
 const recordsOf = ({ db }: Client) => db.select().from(trialRecords).all();
 
 /** Call it inside a transaction. */
-function scrubCases({ client, matcher, reaches }: Erasing): void {
+function scrubCases({ client, matcher, reaches }: ErasureContext): void {
   const holders = filesHolding(client, matcher).filter(({ audience }) => reaches(audience));
   for (const { file, left } of holders) {
     if (left === undefined) fs.rmSync(path.join(client.folder, file));
@@ -83,7 +83,7 @@ export const forget: ForgetPart = {
     const { client, matcher, audiences } = query;
     for (const { file, audience } of filesHolding(client, matcher))
       if (audiences.includes(audience)) found.quotes.set(file, audience);
-    for (const { key, audience, value } of recordsOf(client)) noteQuote(query, found, key, value, audience);
+    for (const { key, audience, value } of recordsOf(client)) recordQuote(query, found, key, value, audience);
   },
   recordings(erasing) {
     if (erasing.withFiles) erasing.client.commit(() => scrubCases(erasing));

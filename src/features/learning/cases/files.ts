@@ -6,7 +6,7 @@ import type { Client } from '../../../core/clients/client.ts';
 import { messageOf } from '../../../core/util/errors.ts';
 import { listFolder, readText, writeAtomically } from '../../../core/util/files.ts';
 import { sha256 } from '../../../core/util/ids.ts';
-import { likeness } from '../../../core/util/similarity.ts';
+import { textSimilarity } from '../../../core/util/similarity.ts';
 import { type Bundle, isCaseFile, textOf } from '../../skills/index.ts';
 import { type Case, parseCase, writeCase } from './format.ts';
 
@@ -86,7 +86,7 @@ function leastNeeded(oldestFirst: CaseFile[]): { one: CaseFile | undefined; alik
   for (const [index, one] of oldestFirst.entries()) {
     for (const newer of oldestFirst.slice(index + 1).filter(({ audience }) => audience === one.audience)) {
       const [a, b] = [aboutOf(one.case), aboutOf(newer.case)];
-      const alike = a === b ? 1 : likeness(a, b);
+      const alike = a === b ? 1 : textSimilarity(a, b);
       if (alike > least.alike) least = { one, alike };
     }
   }
@@ -94,7 +94,7 @@ function leastNeeded(oldestFirst: CaseFile[]): { one: CaseFile | undefined; alik
 }
 
 /** Saves a recorded case, then drops near-duplicates and any cases over the limit. */
-export function keepCase(client: Client, skill: string, one: Case): void {
+export function saveCase(client: Client, skill: string, one: Case): void {
   const text = writeCase(one);
   const added = { file: `${casesFolder(skill)}/${nameFor(one, text)}`, case: one, audience: one.audience ?? 'team' };
   const at = ({ file }: CaseFile) => path.join(client.folder, file);

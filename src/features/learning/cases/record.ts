@@ -3,17 +3,17 @@
 import { and, eq, inArray, sql } from 'drizzle-orm';
 import type { ConversationContext } from '../../../core/agent/context.ts';
 import { note } from '../../../core/agent/prompt-blocks.ts';
-import { DROPPED, readTranscript } from '../../../core/agent/transcript.ts';
-import { wasHeard } from '../../../core/agent/user-message.ts';
+import { DROPPED_RESULT, readTranscript } from '../../../core/agent/transcript.ts';
+import { isFromPeople } from '../../../core/agent/user-message.ts';
 import { textOf } from '../../../core/model/model.ts';
 import { history, runs } from '../../../core/store/client-schema.ts';
 import type { Run } from '../../../core/store/runs.ts';
-import { unwrapped } from '../../../core/tools/find-tool.ts';
+import { unwrapCall } from '../../../core/tools/find-tool.ts';
 import { redact } from '../../../core/util/secrets.ts';
 import { clipMiddle, hasPhrase, oneLine } from '../../../core/util/text.ts';
 import { activeSkills, mayUse, named, openCandidates, parseBundle, sectionsOf, versionOf } from '../../skills/index.ts';
 import { feedback } from '../outcomes/tables.ts';
-import { keepCase } from './files.ts';
+import { saveCase } from './files.ts';
 import { type Case, MAX_CASE, type Recorded, writeCase } from './format.ts';
 
 interface Exchange {
@@ -34,17 +34,17 @@ export function exchangesIn(context: ConversationContext): Exchange[] {
   const exchanges: Exchange[] = [];
   for (const row of rows) {
     const open = exchanges.at(-1);
-    if (wasHeard(row)) {
+    if (isFromPeople(row)) {
       const [opening = '', now = ''] = OPENING.exec(textOf(row)) ?? [];
       const request = textOf(row).slice(opening.length);
       if (open && !open.answer) open.request += `\n${request}`;
       else exchanges.push({ now, request, calls: [], answer: '' });
     } else if (open && row.role === 'assistant') {
-      const calls = row.parts.flatMap((part) => (part.type === 'call' ? [unwrapped(part)] : []));
+      const calls = row.parts.flatMap((part) => (part.type === 'call' ? [unwrapCall(part)] : []));
       open.answer = calls.length ? '' : textOf(row);
       for (const { id, name: tool, input } of calls) {
         const { text: result, failed } = results.get(id) ?? {};
-        if (result !== undefined && result !== DROPPED)
+        if (result !== undefined && result !== DROPPED_RESULT)
           open.calls.push({ tool, input, result, ...(failed && { failed }) });
       }
     }
@@ -118,7 +118,7 @@ export function caseOf(context: ConversationContext, skill: string, all: Exchang
 export function recordCase({ client }: ConversationContext, skill: string, one: Case): void {
   if (!client.settings.trials.keep_cases || writeCase(one).length > MAX_CASE / 2) return;
   const safe = JSON.stringify(one, (_, value: unknown) => (typeof value === 'string' ? redact(value) : value));
-  keepCase(client, skill, JSON.parse(safe));
+  saveCase(client, skill, JSON.parse(safe));
 }
 
 /** Records the work that a skill was learned from, which comes before the request to "save that as a skill". */

@@ -1,8 +1,8 @@
 // `/skills evolve NAME [stop]`.
 
-import { erasures } from '../../../core/agent/erasures.ts';
+import { erasureCount } from '../../../core/agent/erasures.ts';
 import { privateOwner } from '../../../core/chat/audience.ts';
-import type { Owner } from '../../../core/cli/request.ts';
+import type { LockOwner } from '../../../core/cli/request.ts';
 import { isOperator } from '../../../core/clients/roles.ts';
 import { firstTime } from '../../../core/store/state.ts';
 import { setTimer } from '../../../core/store/timers.ts';
@@ -69,7 +69,7 @@ export function planEvolution(context: SkillsContext, written: string): { job: E
     training: cases.training.length,
     heldOut: cases.heldOut.length,
     audience: cases.training.some(({ scope }) => scope.audience === 'team') ? 'team' : 'shared',
-    erasures: erasures(client),
+    erasures: erasureCount(client),
     places,
     cardPlaces: decidesHere || places.length === 0 ? places : cardPlaces(client, library),
     tried: 0,
@@ -126,7 +126,7 @@ export function pressStop(context: SkillsContext, id: string): undefined {
 export async function followEvolution(
   context: ClientContext,
   id: string,
-  alone: Owner['alone'],
+  alone: LockOwner['alone'],
 ): Promise<Pick<EvolutionJob, 'ended'> & { text: string }> {
   const { client } = context;
   const before = getJob(client, id);

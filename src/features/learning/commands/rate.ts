@@ -2,9 +2,9 @@
 
 import type { Vote } from '../../../core/chat/events.ts';
 import { commandPrefix } from '../../../core/chat/platforms.ts';
-import { refusal } from '../../../core/commands/arguments.ts';
+import { describeBadArguments } from '../../../core/commands/arguments.ts';
 import type { Command } from '../../../core/commands/command.ts';
-import { lastAnswered } from '../../../core/commands/last-answered.ts';
+import { lastAnsweredRun } from '../../../core/commands/last-answered.ts';
 import { outcomeMessages } from '../outcomes/messages.ts';
 import { addFeedback, clearVotes } from '../outcomes/record.ts';
 
@@ -26,9 +26,9 @@ export const rateCommand: Command = {
     const mark = commandPrefix(client, event.place.channel);
     if (!kind)
       return event.args.trim()
-        ? refusal(context.command, event.args, mark, client.settings.language)
+        ? describeBadArguments(context.command, event.args, mark, client.settings.language)
         : messages.howToRate(mark);
-    const run = lastAnswered(context);
+    const run = lastAnsweredRun(context);
     if (!run) return messages.nothingToRate;
     if (kind === 'clear') clearVotes(client, run, event.sender.id);
     else addFeedback(client, { run, person: event.sender.id, source: 'command', kind });

@@ -1,6 +1,6 @@
 // Runs an evolution. After a restart it starts over, and `EvalRunner` returns the stored results of paid work.
 import PQueue from 'p-queue';
-import { erasures } from '../../../core/agent/erasures.ts';
+import { erasureCount } from '../../../core/agent/erasures.ts';
 import { costOf } from '../../../core/budget/pricing.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import type { ClientContext } from '../../../core/tools/tool.ts';
@@ -76,7 +76,7 @@ class Evolution {
     const { client } = this.context;
     if (!isRunning(client, getJob(client, this.job.id))) inFlight.get(this.job.id)?.abort();
     this.signal.throwIfAborted();
-    if (erasures(client) !== this.job.erasures) throw new Unchecked('erased');
+    if (erasureCount(client) !== this.job.erasures) throw new Unchecked('erased');
   }
 
   #report(change: Partial<EvolutionJob>): void {

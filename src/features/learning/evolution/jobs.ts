@@ -6,7 +6,7 @@ import { action } from '../../../core/chat/button-action.ts';
 import type { ChatTarget } from '../../../core/chat/events.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import { type OutboxMessage, state } from '../../../core/store/common-schema.ts';
-import { show, withdraw } from '../../../core/store/outbox.ts';
+import { upsertMessage, withdraw } from '../../../core/store/outbox.ts';
 import { setState } from '../../../core/store/state.ts';
 import { escapeMarkdown } from '../../../core/util/text.ts';
 import { getFiring } from '../../schedules/index.ts';
@@ -99,7 +99,7 @@ function saveAndShow(client: Client, job: EvolutionJob, post: OutboxMessage): vo
     const key = `evolution:${job.id}:${place.channel}`;
     // The channel may have been shared with the client's own people since the job began.
     if (client.settings.shared_channels.includes(place.channel)) withdraw(client, key);
-    else show(client, key, place, post, job.ended ? 'final' : 'open');
+    else upsertMessage(client, key, place, post, job.ended ? 'final' : 'open');
   }
 }
 

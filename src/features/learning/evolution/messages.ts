@@ -29,7 +29,7 @@ export const evolutionMessages = defineMessages(
     liveChanged: 'The live version changed meanwhile.',
     stopped: 'It was stopped.',
     internal: 'Something went wrong, and the log says what.',
-    causes: 'What it set out to mend:',
+    causes: 'What it set out to fix:',
     spent: (tried: number, usd: number) => `Variants tried: ${tried}. Spent: ${dollars(usd)}.`,
     lineage: (tried: number, usd: number) => `**Evolved**, from ${tried} variant(s) tried for ${dollars(usd)}.`,
     descent: (steps: string) => `Lineage, with each step's training result against the live version: ${steps}.`,

@@ -1,4 +1,4 @@
-import { defineMessages, dollars, some } from '../../../core/messages/language.ts';
+import { defineMessages, dollars, pluralize } from '../../../core/messages/language.ts';
 import type { Figures } from './stats.ts';
 
 const joined = (parts: (string | number | undefined)[], gap = ' · ') => parts.filter(Boolean).join(gap);
@@ -8,14 +8,14 @@ export const outcomeMessages = defineMessages(
   {
     figures: (all: Figures) =>
       joined([
-        some(all.tasks, 'task'),
-        all.typical && `${some(all.typical.calls, 'tool call')} and ${dollars(all.typical.usd)} each`,
+        pluralize(all.tasks, 'task'),
+        all.typical && `${pluralize(all.typical.calls, 'tool call')} and ${dollars(all.typical.usd)} each`,
         all.tasks && `${all.bad} went badly`,
         thumbs(all),
         all.failed && `${all.failed} failed`,
         all.corrected && `${all.corrected} corrected`,
         all.rejected && `${all.rejected} rejected`,
-        all.failedCalls && some(all.failedCalls, 'failed call'),
+        all.failedCalls && pluralize(all.failedCalls, 'failed call'),
       ]),
     thin: '(thin)',
     live: 'live',

@@ -13,12 +13,12 @@ import { setTimer } from '../../../core/store/timers.ts';
 import { MINUTE } from '../../../core/util/clock.ts';
 import type { Address } from '../../../core/util/ids.ts';
 import { getSchedule } from '../../schedules/index.ts';
-import { clientCases, isUntouched, keepCase } from '../cases/files.ts';
+import { clientCases, isUntouched, saveCase } from '../cases/files.ts';
 import { feedback, skillUses } from './tables.ts';
 
 const CHECK_INTERVAL = 10 * MINUTE;
 
-export function noteSkills(store: Store, run: Run, used: string[]): void {
+export function recordSkillUses(store: Store, run: Run, used: string[]): void {
   for (const one of used) {
     const [, skill, version] = /^skill:(.+)@(\w+)$/.exec(one) ?? [];
     if (!skill || !version) continue;
@@ -64,7 +64,7 @@ function dropAnswerChecks(client: Client, run: Run): void {
       const same = kept.audience === audience && task.request.includes(escapePromptTags(request).trim());
       if (!same || !checks || task.regression || !isUntouched(client, kept)) continue;
       fs.rmSync(path.join(client.folder, kept.file));
-      keepCase(client, skill, task);
+      saveCase(client, skill, task);
     }
   }
 }

@@ -4,7 +4,7 @@ import { action } from '../../../core/chat/button-action.ts';
 import type { AdminApp } from '../../../core/clients/app.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
 import { operatorPlaces, teamPlaces } from '../../../core/clients/roles.ts';
-import { person } from '../../../core/decisions/approval-card.ts';
+import { formatPerson } from '../../../core/decisions/approval-card.ts';
 import { postCard, reviseCard } from '../../../core/store/outbox.ts';
 import { getState, setState } from '../../../core/store/state.ts';
 import { DAY } from '../../../core/util/clock.ts';
@@ -42,7 +42,7 @@ function lastChange(library: Library, name: string) {
 
 const regressionTopic = (subject: string): string => `setback:${subject}`;
 
-export async function weighSkill(app: AdminApp, client: Client, name: string): Promise<void> {
+export async function checkForRegression(app: AdminApp, client: Client, name: string): Promise<void> {
   const library = recordOf(client.library, name)?.hash ? client.library : client.library.parent;
   const { store, settings } = library;
   reconcile(library);
@@ -117,7 +117,7 @@ async function keepOrRevert(context: SkillsContext, library: Library, pressed: s
     return undefined;
   }
   const { event, live, previous } = change;
-  const by = messagesOf(context).decidedBy(person(context.by));
+  const by = messagesOf(context).decidedBy(formatPerson(context.by));
   const why = `${live} did worse than ${previous}`;
   const reverted = () => close(`${messages.reverted(escapeMarkdown(name), previous)}\n\n${by}`);
   if (verdict === 'keep') close(`${messages.kept(escapeMarkdown(name), live)}\n\n${by}`);

@@ -3,7 +3,7 @@
 import type { AdminApp } from '../../../core/clients/app.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
 import { roleIn } from '../../../core/clients/roles.ts';
-import { cardCopies, show } from '../../../core/store/outbox.ts';
+import { cardCopies, upsertMessage } from '../../../core/store/outbox.ts';
 import type { Address } from '../../../core/util/ids.ts';
 import { type Candidate, cardOf, openCandidates } from '../../skills/index.ts';
 
@@ -18,10 +18,10 @@ function readerAt(app: AdminApp, origin: Client | undefined, channel: Address): 
 /** Call it inside a transaction. */
 export function refreshCard(app: AdminApp, library: Library, candidate: Candidate): void {
   if (candidate.state !== 'staged') return;
-  const origin = app.reach(library.store.id || candidate.client || undefined);
+  const origin = app.clientOrRemote(library.store.id || candidate.client || undefined);
   for (const { key, channel } of cardCopies(library.store, candidate.id)) {
     const client = readerAt(app, origin, channel);
-    show(library.store, key, { channel }, cardOf(library, candidate, client && { client, channel }), 'open');
+    upsertMessage(library.store, key, { channel }, cardOf(library, candidate, client && { client, channel }), 'open');
   }
 }
 

@@ -3,7 +3,7 @@
 import { privateOwner } from '../../../core/chat/audience.ts';
 import type { Language } from '../../../core/messages/language.ts';
 import { shardMessages } from '../../../core/messages/shards.ts';
-import { clip, escapeMarkdown, fenced, visible } from '../../../core/util/text.ts';
+import { clip, escapeInvisible, escapeMarkdown, fenced } from '../../../core/util/text.ts';
 import {
   type CaseResult,
   checkedResults,
@@ -38,7 +38,7 @@ function worstLoss(evidence: Evidence, language: Language, reader: Reader | unde
     const loss = lossFor(result, reader);
     if (!loss) continue;
     const why = escapeMarkdown(clip(loss.why, 300));
-    const quoted = (title: string, text: string) => `${title}\n${fenced(visible(text) || '—')}`;
+    const quoted = (title: string, text: string) => `${title}\n${fenced(escapeInvisible(text) || '—')}`;
     return [
       `${result === losses[0] ? messages.worstLoss : messages.worstLossHere} ${result.by === 'checks' ? messages.failsCheck(why) : messages.judgeSays(why)}`,
       quoted(messages.request, loss.request),

@@ -2,9 +2,9 @@
 
 import { setImmediate } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import { erasures } from '../../../core/agent/erasures.ts';
+import { erasureCount } from '../../../core/agent/erasures.ts';
 import type { ModelCaller } from '../../../core/budget/generate-object.ts';
-import { CapReached, type MeteredModel, nearsCap } from '../../../core/budget/meter.ts';
+import { CapReached, isNearCap, type MeteredModel } from '../../../core/budget/meter.ts';
 import { pauseOf } from '../../../core/budget/pause.ts';
 import { costOf } from '../../../core/budget/pricing.ts';
 import type { Audience } from '../../../core/chat/audience.ts';
@@ -31,7 +31,8 @@ export class Unchecked extends Error {
 }
 
 export function requireNotErased(subject: Subject): void {
-  if (subject.erasures !== undefined && subject.erasures !== erasures(subject.client)) throw new Unchecked('erased');
+  if (subject.erasures !== undefined && subject.erasures !== erasureCount(subject.client))
+    throw new Unchecked('erased');
 }
 
 interface Comparison {
@@ -77,11 +78,11 @@ export class EvalRunner {
     this.#counted.add(key);
     if (known) return { value: known.value as T, usd: known.usd, key };
 
-    const [context, erased] = [contextFor(client), erasures(client)];
+    const [context, erased] = [contextFor(client), erasureCount(client)];
     let usd = 0;
     const model = this.#metered(context, (cost) => (usd += cost));
     const value = await work({ ...context, model });
-    if (erasures(client) !== erased) throw new Unchecked('erased');
+    if (erasureCount(client) !== erased) throw new Unchecked('erased');
     if (value !== undefined) addRecord(client, { key, job, audience, value, usd });
     return { value, usd, key };
   }
@@ -162,7 +163,7 @@ export class EvalRunner {
         await this.#waitForIdle(client);
         if (pauseOf(client)) throw new Unchecked('paused');
         if (this.spent >= budgetUsd) throw new Unchecked('budget');
-        if (nearsCap(client)) throw new Unchecked('cap');
+        if (isNearCap(client)) throw new Unchecked('cap');
         try {
           const charged = { purpose: purpose === 'evolution' ? purpose : 'trial' };
           const answer = await model({ ...request, onText: undefined, noFallback: true, signal }, charged);

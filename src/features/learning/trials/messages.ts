@@ -1,4 +1,4 @@
-import { defineMessages, dollars, some } from '../../../core/messages/language.ts';
+import { defineMessages, dollars, pluralize } from '../../../core/messages/language.ts';
 
 const tenths = (value: number) => String(Math.round(value * 10) / 10);
 
@@ -10,16 +10,16 @@ export const trialMessages = defineMessages(
     noCases: 'There are no cases to replay.',
     runIt: (id: string) => `\`!skills trial ${id}\` runs it.`,
     score: (won: number, tied: number, lost: number, live: string | null, candidate: string) =>
-      `${some(won, 'win')}, ${some(tied, 'tie')}, ${some(lost, 'loss', 'losses')} for ${candidate} against ${live ? `the live ${live}` : 'no skill'}.`,
+      `${pluralize(won, 'win')}, ${pluralize(tied, 'tie')}, ${pluralize(lost, 'loss', 'losses')} for ${candidate} against ${live ? `the live ${live}` : 'no skill'}.`,
     change: (calls: number, callsAfter: number, usd: number, usdAfter: number) =>
       `For each case: ${tenths(calls)} → ${tenths(callsAfter)} tool calls, ${dollars(usd)} → ${dollars(usdAfter)}.`,
-    thin: (count: number) => `The evidence is thin: only ${some(count, 'case')}.`,
-    regressions: (count: number) => `It loses ${some(count, 'regression case')}.`,
-    bothFail: (count: number) => `In ${some(count, 'case')} both versions fail a check.`,
-    unused: (count: number) => `In ${some(count, 'case')} the model did not load the candidate.`,
-    unrecorded: (count: number) => `${some(count, 'tool call')} had no recording.`,
-    ofOthers: (count: number) => `${some(count, 'case')} from other clients, counted and not shown.`,
-    unchecked: (count: number, why: string) => `${some(count, 'case')} not checked: ${why}.`,
+    thin: (count: number) => `The evidence is thin: only ${pluralize(count, 'case')}.`,
+    regressions: (count: number) => `It loses ${pluralize(count, 'regression case')}.`,
+    bothFail: (count: number) => `In ${pluralize(count, 'case')} both versions fail a check.`,
+    unused: (count: number) => `In ${pluralize(count, 'case')} the model did not load the candidate.`,
+    unrecorded: (count: number) => `${pluralize(count, 'tool call')} had no recording.`,
+    ofOthers: (count: number) => `${pluralize(count, 'case')} from other clients, counted and not shown.`,
+    unchecked: (count: number, why: string) => `${pluralize(count, 'case')} not checked: ${why}.`,
     because: {
       budget: 'the budget for this was spent',
       paused: 'a client is paused',
@@ -30,8 +30,8 @@ export const trialMessages = defineMessages(
       fault: 'it could not be replayed, and the log says why',
     },
     cutShort: 'An error ended the trial, and the log says which.',
-    broken: (count: number) => `${some(count, 'case file')} cannot be read. \`!skills cases NAME\` says why.`,
-    leftOut: (count: number) => `${some(count, 'more case')} did not fit into one trial.`,
+    broken: (count: number) => `${pluralize(count, 'case file')} cannot be read. \`!skills cases NAME\` says why.`,
+    leftOut: (count: number) => `${pluralize(count, 'more case')} did not fit into one trial.`,
     sameModel: (model: string) => `The author and the judge are the same model, ${model}, so it marks its own work.`,
     worstLoss: '**Worst loss.**',
     worstLossHere: '**Worst loss that can be shown here.**',
@@ -43,7 +43,7 @@ export const trialMessages = defineMessages(
     plainAnswer: 'With no skill:',
     candidateAnswer: 'Candidate:',
     noCasesOf: (name: string) => `${name} has no cases here. A run that loads it becomes one, or you can write one.`,
-    casesOf: (name: string, count: number) => `**${name}** has ${some(count, 'case')} here.`,
+    casesOf: (name: string, count: number) => `**${name}** has ${pluralize(count, 'case')} here.`,
     marks: { regression: 'regression', shipped: 'ships with it' },
     cannotRead: (reason: string) => `cannot be read: ${reason}`,
     passed: 'passed',

@@ -13,7 +13,7 @@ declare module '../../../core/store/shard-schema.ts' {
 }
 
 /** On a worker whose copy of the library has changed: queues the trials that the gateway is waiting for. */
-export function joinTrials({ install, library, clock }: AdminApp): void {
+export function queueAwaitedTrials({ install, library, clock }: AdminApp): void {
   install.commit(() => {
     for (const { id, evidence } of openCandidates(library)) {
       const wanted = evidence?.awaited?.includes(library.copy?.shard ?? '');
@@ -23,7 +23,7 @@ export function joinTrials({ install, library, clock }: AdminApp): void {
 }
 
 /** On the gateway: saves one worker's results. */
-export function takeResults(app: AdminApp, shard: string, report: ForGateway & { kind: 'results' }): void {
+export function saveTrialResults(app: AdminApp, shard: string, report: ForGateway & { kind: 'results' }): void {
   const { install, library } = app;
   const candidate = openCandidates(library).find(({ id }) => id === report.candidate);
   const before = candidate?.evidence;

@@ -1,6 +1,6 @@
 // The toolbox of a replay. Most calls are answered from the recording; the tools listed here run on the scratch client.
 import { z } from 'zod';
-import { withoutUnused } from '../../../core/tools/arguments.ts';
+import { dropUnusedArguments } from '../../../core/tools/arguments.ts';
 import type { Tool, Toolbox, ToolContext, ToolResult } from '../../../core/tools/tool.ts';
 import { toolboxOf } from '../../../core/tools/toolbox.ts';
 import { canonicalJson, clip } from '../../../core/util/text.ts';
@@ -56,7 +56,7 @@ export function replayToolbox(real: Toolbox, { client, case: one }: Subject, mad
     if (ALWAYS_RUN.includes(tool.name)) return tool.run(input, context);
     const ofTool = recording.filter((entry) => entry.tool === tool.name);
     const same = (entry: Recorded) =>
-      canonicalJson(tool.input.safeParse(withoutUnused(tool, entry.input).input).data) === canonicalJson(input);
+      canonicalJson(tool.input.safeParse(dropUnusedArguments(tool, entry.input).input).data) === canonicalJson(input);
     const recorded = () => take(ofTool.filter(same)) ?? take(ofTool.filter((entry) => entry.input === undefined));
     const inScratch = written.has(pathOf(input)) || Object.hasOwn(one.files ?? {}, String(pathOf(input)));
     const isFileTool = [...FILE_READERS, ...FILE_WRITERS].includes(tool.name);

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { note } from '../../../core/agent/prompt-blocks.ts';
-import { runFor } from '../../../core/agent/runs.ts';
+import { ensureRun } from '../../../core/agent/runs.ts';
 import { step } from '../../../core/agent/step.ts';
 import { append, readTranscript } from '../../../core/agent/transcript.ts';
 import type { MeteredModel } from '../../../core/budget/meter.ts';
@@ -48,7 +48,7 @@ export async function replay(
     }
     append(context, userText(one.now ? `${note(`Now: ${one.now}`)}\n${one.request}` : one.request));
     const requester = { id: privateOwner(scope.audience) ?? TERMINAL, name: 'Person', outsider: false };
-    const { id } = runFor(context, [requester], 'message');
+    const { id } = ensureRun(context, [requester], 'message');
     const stepContext = {
       ...context,
       model,
@@ -57,7 +57,7 @@ export async function replay(
       toolbox: replayToolbox(toolbox, subject, calls),
       pay: () => Promise.reject(new Error('A replay pays for nothing but its model')),
       channel: undefined,
-      closing: new AbortController().signal,
+      shutdown: new AbortController().signal,
       onChange() {},
     };
     while (getRun(client, id)?.state === 'working') await step(stepContext);

@@ -1,7 +1,7 @@
 // The cases to replay, and the throwaway client that a replay runs on. It has in-memory databases and no secrets.
 import fs from 'node:fs';
 import path from 'node:path';
-import { erasures } from '../../../core/agent/erasures.ts';
+import { erasureCount } from '../../../core/agent/erasures.ts';
 import { type Scope, visibleAudiences } from '../../../core/chat/audience.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
 import { INSTALL, SqliteStore } from '../../../core/store/database.ts';
@@ -130,7 +130,7 @@ function subjectsOf(client: Client, { cases, broken }: Reading, shipped: boolean
     const scope = { audience, clientFacing: one.client_facing ?? one.audience === 'shared' };
     // A shipped case belongs to no client, so it is never private.
     if (shipped) return { client, file, case: one, shipped, scope: { ...scope, audience: 'shared' as const } };
-    return { client, file, case: one, shipped, scope, erasures: erasures(client) };
+    return { client, file, case: one, shipped, scope, erasures: erasureCount(client) };
   });
   return { subjects, broken };
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type Invocation, limitOf, print, printJson, tell } from '../../../core/cli/command.ts';
+import { type Invocation, parseLimit, print, printJson, printNotice } from '../../../core/cli/command.ts';
 import { inputLines } from '../../../core/cli/input.ts';
 import { flaggedClient } from '../../../core/cli/settings.ts';
 import { prepareHome } from '../../../core/clients/home.ts';
@@ -25,8 +25,8 @@ function skillsUnder(folder: string, { language, flags }: Invocation): Hit[] {
   if (flags.client) throw new UserError(messages.dirOrClient);
   if (!isFolder(folder)) throw new UserError(messages.noSuchFolder(folder));
   const report = checkFolder(folder);
-  if (report.length === 0) tell(messages.noSkillFiles(folder));
-  for (const row of report) if (!row.ok) tell(messages.skippedSkill(row.path, row.reason));
+  if (report.length === 0) printNotice(messages.noSkillFiles(folder));
+  for (const row of report) if (!row.ok) printNotice(messages.skippedSkill(row.path, row.reason));
   return report.filter(({ ok }) => ok).map(({ name, description, path }) => ({ name, description, path }));
 }
 
@@ -36,7 +36,7 @@ function liveSkills(invocation: Invocation): Hit[] {
   prepareHome(home);
   const id = flaggedClient(invocation);
   const owner = { home, folder: id && path.join(home, 'clients', id) };
-  for (const broken of brokenSkills(owner)) tell(messages.skippedSkill(broken.path, broken.reason));
+  for (const broken of brokenSkills(owner)) printNotice(messages.skippedSkill(broken.path, broken.reason));
   return activeSkills(owner).map(({ name, description, folder }) => ({
     name,
     description,
@@ -47,18 +47,18 @@ function liveSkills(invocation: Invocation): Hit[] {
 const asLine = ({ name, description }: Hit): string => `${name}: ${clip(oneLine(description), MAX_SHOWN)}`;
 
 export async function run(invocation: Invocation): Promise<undefined> {
-  const { home, say, flags, operands } = invocation;
-  const limit = limitOf(invocation, LIMIT.usual, LIMIT.most);
+  const { home, messages, flags, operands } = invocation;
+  const limit = parseLimit(invocation, LIMIT.usual, LIMIT.most);
   const skills = flags.dir ? skillsUnder(flags.dir, invocation) : liveSkills(invocation);
-  if (operands.length === 0 && process.stdin.isTTY) tell(say.typeQueries);
+  if (operands.length === 0 && process.stdin.isTTY) printNotice(messages.typeQueries);
 
   const env = readEnvironment(home, process.env);
-  const search = new Search({ env, clock: systemClock, log: createLog('warn'), onProgress: tell });
+  const search = new Search({ env, clock: systemClock, log: createLog('warn'), onProgress: printNotice });
   try {
     for await (const query of operands.length > 0 ? [operands.join(' ')] : inputLines(process.stdin)) {
       const hits = await searchCatalog(skills, query, { embedder: search.embedder, limit, wait: true });
       if ('json' in flags) printJson(hits);
-      else if (hits.length === 0) tell(say.nothingFound(oneLine(query)));
+      else if (hits.length === 0) printNotice(messages.nothingFound(oneLine(query)));
       else print(hits.map(asLine).join('\n') + (operands.length > 0 ? '' : '\n'));
     }
   } finally {

@@ -3,7 +3,7 @@ import { isOperator } from '../../../core/clients/roles.ts';
 import { setTimer } from '../../../core/store/timers.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { shortId, TERMINAL } from '../../../core/util/ids.ts';
-import { holdsSecret } from '../../../core/util/secrets.ts';
+import { containsSecret } from '../../../core/util/secrets.ts';
 import { clip, escapeMarkdown, firstWord } from '../../../core/util/text.ts';
 import { memoryMessages, nextNight } from '../../memory/index.ts';
 import { type Bundle, parseBundle, textOf, withText } from '../bundle.ts';
@@ -71,7 +71,7 @@ async function edit(context: SkillsContext, found: FoundCandidate, written: stri
   const { library, candidate } = found;
   const messages = messagesOf(context);
   if (!written.trim()) throw new UserError(messages.askEdit);
-  if (holdsSecret(written)) throw new UserError(memoryMessages[library.settings.language].secret);
+  if (containsSecret(written)) throw new UserError(memoryMessages[library.settings.language].secret);
   const { bundle, byHand } = await editedBundle(context, found, written);
   const added = addedLines(textOf(bundle), textOf(versionOf(library, candidate.hash)));
   if (wouldLeakInto(context, library, added)) throw new UserError(messages.editLeaks);

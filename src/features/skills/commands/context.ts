@@ -7,13 +7,13 @@ import type { Conversation } from '../../../core/store/conversations.ts';
 import type { ClientContext } from '../../../core/tools/tool.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { shortId } from '../../../core/util/ids.ts';
-import { holdsSecret } from '../../../core/util/secrets.ts';
+import { containsSecret } from '../../../core/util/secrets.ts';
 import { escapeMarkdown, hasPhrase } from '../../../core/util/text.ts';
 import { memoryMessages } from '../../memory/index.ts';
 import { mayChange, mayShow, type Viewer } from '../access.ts';
 import type { Candidate } from '../card.ts';
 import { eventsOf, liveFolder, recordOf, type SkillEvent, versionOf } from '../ledger.ts';
-import { activeSkills, named } from '../library.ts';
+import { activeSkills, skillNamed } from '../library.ts';
 import { skillMessages } from '../messages.ts';
 import { everyCandidate, openCandidates } from '../staging.ts';
 
@@ -80,7 +80,7 @@ export const wouldLeakInto = ({ client }: SkillsContext, library: Library, text:
 
 /** Returns a person's reason for the audit log. Throws if it holds a secret, or names a client in the shared log. */
 export function checkReason(context: SkillsContext, library: Library, why: string): string | undefined {
-  if (holdsSecret(why)) throw new UserError(memoryMessages[library.settings.language].secret);
+  if (containsSecret(why)) throw new UserError(memoryMessages[library.settings.language].secret);
   if (wouldLeakInto(context, library, why)) throw new UserError(messagesOf(context).whyLeaks);
   return why || undefined;
 }
@@ -93,7 +93,7 @@ export const visibleSkills = (context: SkillsContext) => activeSkills(ownerOf(co
 
 /** A skill's library and ledger name. Prefers the library where it is live, or with `live` false, where it is not. */
 export function locate(context: SkillsContext, written: string, live = true): { library: Library; name: string } {
-  const name = named(visibleSkills(context), written)?.folderName ?? written;
+  const name = skillNamed(visibleSkills(context), written)?.folderName ?? written;
   const known = context.libraries.filter((library) => recordOf(library, name));
   const library = known.find((one) => Boolean(recordOf(one, name)?.hash) === live) ?? known[0];
   if (!library) throw new UserError(messagesOf(context).noSuchSkill(escapeMarkdown(written || '…')));

@@ -6,10 +6,10 @@ import { isOperator } from '../../../core/clients/roles.ts';
 import { searchCatalog } from '../../../core/search/catalog/search.ts';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
 import { shortId } from '../../../core/util/ids.ts';
-import { clip, escapeMarkdown, visible } from '../../../core/util/text.ts';
+import { clip, escapeInvisible, escapeMarkdown } from '../../../core/util/text.ts';
 import { hashOf } from '../bundle.ts';
 import { hubMessages } from '../hub/messages.ts';
-import { type FetchedSkill, type FetchedSource, type Offer, offerNamed, withShelf } from '../hub/offers.ts';
+import { type FetchedSkill, type FetchedSource, type Offer, offerNamed, withFetchedSource } from '../hub/offers.ts';
 import { checkFetchedSkill, type Origin, originOf } from '../hub/receive.ts';
 import { labelOf, localPath, looksLikeSource, parseSource, withoutCredentials } from '../hub/source.ts';
 import { allRecords, recordOf } from '../ledger.ts';
@@ -32,7 +32,7 @@ const OWN_FLAG = /(?:^|\s)(?:--|—|–)own(?=\s|$)/;
 const settingsOf = ({ libraries, client }: SkillsContext) => (libraries[0] ?? client).settings;
 const messagesOf = (context: SkillsContext) => hubMessages[settingsOf(context).language];
 const byOperator = ({ client, by }: SkillsContext) => isOperator(client, by.id);
-const shown = (written: string) => escapeMarkdown(visible(withoutCredentials(written)));
+const shown = (written: string) => escapeMarkdown(escapeInvisible(withoutCredentials(written)));
 
 /** Opens a source for `use`. Any failure becomes a `UserError` that names the source. */
 async function readSource<T>(
@@ -43,7 +43,7 @@ async function readSource<T>(
 ): Promise<T> {
   const messages = messagesOf(context);
   try {
-    return await withShelf(parseSource(written, base, messages), messages, use);
+    return await withFetchedSource(parseSource(written, base, messages), messages, use);
   } catch (error) {
     const why = error instanceof UserError ? error.message : messages.failed(withoutCredentials(messageOf(error)));
     throw new UserError(`${shown(written)}: ${why}`);
@@ -54,7 +54,7 @@ function listOffers(context: SkillsContext, offers: (Offer & { from?: string })[
   const listed = context.places.length ? offers.slice(0, MAX_LISTED) : offers;
   const lines = listed.map(
     ({ name, description, problem, from }) =>
-      `**${escapeMarkdown(name)}**${from ? ` (${shown(from)})` : ''}: ${problem ?? escapeMarkdown(visible(clip(description, 140)))}`,
+      `**${escapeMarkdown(name)}**${from ? ` (${shown(from)})` : ''}: ${problem ?? escapeMarkdown(escapeInvisible(clip(description, 140)))}`,
   );
   const more = offers.length - listed.length;
   return paragraphs([bullets(lines), more > 0 && messagesOf(context).andMore(more)]);

@@ -4,7 +4,7 @@ import { searchCatalog } from '../../../core/search/catalog/search.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { clip, escapeMarkdown, firstWord } from '../../../core/util/text.ts';
 import { recordOf } from '../ledger.ts';
-import { brokenSkills, named, type Skill } from '../library.ts';
+import { brokenSkills, type Skill, skillNamed } from '../library.ts';
 import { finishMoves } from '../live-folders.ts';
 import { withSyncedLibraries } from '../maintenance.ts';
 import { candidateCommands, showCandidate } from './candidates.ts';
@@ -53,7 +53,7 @@ const list: Subcommand = (context) => {
 
 const show: Subcommand = (context, name) => {
   if (!name) return list(context, '');
-  const skill = named(visibleSkills(context), name);
+  const skill = skillNamed(visibleSkills(context), name);
   if (skill) return `**${escapeMarkdown(skill.name)}**: ${escapeMarkdown(skill.description)}\n\n${skill.body}`;
   const staged = findCandidate(context, name);
   if (!staged) throw new UserError(messagesOf(context).noSuchSkill(escapeMarkdown(name)));

@@ -1,8 +1,8 @@
 import { defineMessages } from '../../../core/messages/language.ts';
-import { clip, escapeMarkdown, visible } from '../../../core/util/text.ts';
+import { clip, escapeInvisible, escapeMarkdown } from '../../../core/util/text.ts';
 
 /** Escapes names and error text, which come from third parties' files and servers. */
-const q = (text: string): string => escapeMarkdown(visible(clip(text, 300)));
+const q = (text: string): string => escapeMarkdown(escapeInvisible(clip(text, 300)));
 
 export const hubMessages = defineMessages(
   {

@@ -95,7 +95,7 @@ function explain(error: unknown, source: Source, messages: HubMessages): never {
 const isWanted = (entry: Entry): boolean => !entry.path.split('/').some((part) => IGNORED_FILES.test(part));
 
 /** Fetches the source, and keeps it for as long as `use` runs. Any problem with the source is a `UserError`. */
-export async function withShelf<T>(
+export async function withFetchedSource<T>(
   source: Source,
   messages: HubMessages,
   use: (fetched: FetchedSource) => T | Promise<T>,

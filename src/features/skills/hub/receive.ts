@@ -1,7 +1,7 @@
 // Checks a fetched skill before it is staged. A person asked for it, so findings are warnings and not refusals.
 
 import type { Library } from '../../../core/clients/client.ts';
-import { visible } from '../../../core/util/text.ts';
+import { escapeInvisible } from '../../../core/util/text.ts';
 import { parseBundle } from '../bundle.ts';
 import { type Checker, judgeDraft, knownSkills, nearCopy } from '../duplicates.ts';
 import type { SkillText } from '../format.ts';
@@ -11,7 +11,7 @@ import { candidatesIn } from '../staging.ts';
 import type { Checks, SkillSource } from '../tables.ts';
 import { hubMessages } from './messages.ts';
 import type { FetchedSkill } from './offers.ts';
-import { scan } from './scan.ts';
+import { scanSkill } from './scan.ts';
 
 export interface Origin {
   source: SkillSource;
@@ -65,9 +65,9 @@ export async function checkFetchedSkill(checker: Checker, library: Library, fetc
   const duplicates = await duplicateCheck(checker, library, { ...skill, name });
   const warnings = [
     ...whatItReplaces(library, fetched),
-    ...scan(bundle, hubMessages[library.settings.language]),
+    ...scanSkill(bundle, hubMessages[library.settings.language]),
     ...duplicates.warnings,
     ...skill.warnings,
   ];
-  return { ...duplicates, gates: failedGates(skill), warnings: warnings.map(visible) };
+  return { ...duplicates, gates: failedGates(skill), warnings: warnings.map(escapeInvisible) };
 }

@@ -50,7 +50,7 @@ function risksIn({ path, bytes }: SkillFile): [Risk, string][] {
 }
 
 /** One warning for each kind of finding, with its first few places. */
-export function scan(bundle: Bundle, messages: HubMessages): string[] {
+export function scanSkill(bundle: Bundle, messages: HubMessages): string[] {
   const found = new Map<Risk, Set<string>>();
   for (const [risk, place] of bundle.flatMap(risksIn)) found.set(risk, (found.get(risk) ?? new Set()).add(place));
   return [...found].map(([risk, places]) =>
