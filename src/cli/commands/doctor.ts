@@ -21,7 +21,7 @@ import {
 } from '../checks.ts';
 import { nodeFindings, proxyFindings } from '../network-checks.ts';
 import { hasPlatform, noPlatformFinding } from '../platforms.ts';
-import { toolFindings } from '../tools.ts';
+import { toolFindings } from '../tool-checks.ts';
 
 /** The home and each client's folder, also of a client whose settings are broken. */
 function foldersOf(home: string): string[] {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Client } from '../../core/clients/client.ts';
 import { whyWithheldFrom } from '../../core/config/variables.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { repositoryName, sameRepository } from '../../core/util/repository.ts';
+import { repositoryName, sameRepository } from '../../core/util/github-repository.ts';
 import { clip } from '../../core/util/text.ts';
 import type { Plan } from '../schedules/index.ts';
 import { githubMessages } from './messages.ts';

@@ -1,5 +1,5 @@
 import type { Feature } from '../../core/feature.ts';
-import { distinctRepositories } from '../../core/util/repository.ts';
+import { distinctRepositories } from '../../core/util/github-repository.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
 import { isOnly, type ScheduleSource, type Sources } from '../schedules/index.ts';
 import { messagesOf, ownRepository, requireAccess, requireGitHubReaders } from './access.ts';

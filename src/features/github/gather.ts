@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Client } from '../../core/clients/client.ts';
 import { DAY, HOUR } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { sameRepository } from '../../core/util/repository.ts';
+import { sameRepository } from '../../core/util/github-repository.ts';
 import { clip } from '../../core/util/text.ts';
 import { hasRepository, messagesOf } from './access.ts';
 import { type Activity, notifications, PARTS, type ReadContext } from './activity.ts';

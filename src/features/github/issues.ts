@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { sameRepository } from '../../core/util/repository.ts';
+import { sameRepository } from '../../core/util/github-repository.ts';
 import { oneLine } from '../../core/util/text.ts';
 import { type GitHub, isGitHubError } from './api.ts';
 import { COMMENT, FILE, ISSUE, LINKED, PULL } from './schemas.ts';

@@ -6,7 +6,7 @@ import type { Clock } from '../../core/util/clock.ts';
 import { decodeText } from '../../core/util/encoding.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { imageForModel, kindOf, readDocument } from '../documents/index.ts';
-import type { Fetched } from './guard.ts';
+import type { Fetched } from './guarded-fetch.ts';
 import { readableHtml } from './html.ts';
 
 const HTML = /^\s*<(!doctype html|html|head|body)\b/i;

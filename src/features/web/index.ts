@@ -4,5 +4,5 @@ export { approvalToOpen, hostTarget } from './url-approval.ts';
 // These two depend on libraries that are slow to load, so they are imported on first use.
 export const contentOf: typeof import('./content.ts').contentOf = async (...args) =>
   (await import('./content.ts')).contentOf(...args);
-export const guardedFetch: typeof import('./guard.ts').guardedFetch = async (...args) =>
-  (await import('./guard.ts')).guardedFetch(...args);
+export const guardedFetch: typeof import('./guarded-fetch.ts').guardedFetch = async (...args) =>
+  (await import('./guarded-fetch.ts')).guardedFetch(...args);

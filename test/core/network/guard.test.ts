@@ -7,7 +7,7 @@ import tls from 'node:tls';
 import { browserNeeds } from '../../../src/features/browser/installed.ts';
 import { startProxy as startGuardProxy } from '../../../src/features/browser/proxy.ts';
 import { browserTools } from '../../../src/features/browser/tools.ts';
-import { guardedFetch } from '../../../src/features/web/guard.ts';
+import { guardedFetch } from '../../../src/features/web/guarded-fetch.ts';
 import { startProxy } from '../../fakes/proxy.ts';
 import { testClock } from '../../support/clock.ts';
 import { listen, unusedPort } from '../../support/http.ts';

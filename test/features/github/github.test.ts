@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { builtInPlatforms } from '../../../src/app.ts';
 import { createSchema } from '../../../src/core/config/schema.ts';
 import { DAY, HOUR, MINUTE } from '../../../src/core/util/clock.ts';
-import { repositoryName } from '../../../src/core/util/repository.ts';
+import { repositoryName } from '../../../src/core/util/github-repository.ts';
 import { firstCursor, gather } from '../../../src/features/github/gather.ts';
 import { firingsOf } from '../../../src/features/schedules/firings.ts';
 import { allSchedules } from '../../../src/features/schedules/schedules.ts';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { toolFindings } from '../../../src/cli/tools.ts';
+import { toolFindings } from '../../../src/cli/tool-checks.ts';
 import { inspectSettings } from '../../../src/core/cli/settings.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../src/core/util/clock.ts';
 import { createLog } from '../../../src/core/util/log.ts';

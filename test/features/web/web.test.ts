@@ -9,7 +9,7 @@ import { usage } from '../../../src/core/store/client-schema.ts';
 import { MINUTE, systemClock } from '../../../src/core/util/clock.ts';
 import { isPublic } from '../../../src/features/web/addresses.ts';
 import { contentOf } from '../../../src/features/web/content.ts';
-import { guardedFetch } from '../../../src/features/web/guard.ts';
+import { guardedFetch } from '../../../src/features/web/guarded-fetch.ts';
 import { testClock } from '../../support/clock.ts';
 import { listen, replyJson } from '../../support/http.ts';
 import { until } from '../../support/wait.ts';
