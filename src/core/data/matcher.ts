@@ -6,9 +6,9 @@ export const ERASED = '[erased]';
 const normalize = (text: string): string => text.normalize('NFKC').toLowerCase();
 
 function wordsIn(written: string): string[] {
-  // A mention comes with its id, which older text about the same person or channel does not hold.
+  // A mention, or a name copied from a card, comes with its id, which older text about the same person or channel does not hold.
   const words = normalize(written)
-    .replace(/([@#][^@#]*?) \([a-z\d]+:\w+\)/g, '$1')
+    .replace(/ \([a-z][a-z\d]*:\w+\)/g, '')
     .split(/[\s"`“”「」]+/)
     .map((word) => word.replace(/^['‘(]+|(?<!['’).,;:!?。])['’).,;:!?。]+$/g, ''));
   // Longest first, since a long word is the likeliest to rule a text out.
