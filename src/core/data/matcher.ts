@@ -6,7 +6,7 @@ export const ERASED = '[erased]';
 const normalize = (text: string): string => text.normalize('NFKC').toLowerCase();
 
 function wordsIn(written: string): string[] {
-  // A mention, or a name copied from a card, comes with its id, which older text about the same person or channel does not hold.
+  // A mention, or a name copied from a card, comes with an id that older text about them does not hold.
   const words = normalize(written)
     .replace(/ \([a-z][a-z\d]*:\w+\)/g, '')
     .split(/[\s"`“”「」]+/)
