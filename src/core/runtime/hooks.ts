@@ -14,9 +14,9 @@ export interface RuntimeHooks {
   /** The bot is blocked in this chat, or was removed from it. Runs inside a transaction. */
   channelBarred(client: Client, channel: Address): void;
   /** The system clock went back, so stored times may lie too far ahead. Runs inside a transaction. */
-  clockWentBack(client: Client, setback: ClockRollback): void;
+  clockWentBack(client: Client, rollback: ClockRollback): void;
   /** The same, for the times in steward.db. */
-  clockWentBackForInstall(install: Store, setback: ClockRollback): void;
+  clockWentBackForInstall(install: Store, rollback: ClockRollback): void;
   /** The names of the skills that stored work relies on, which must not be archived for lack of use. */
   skillsInUse(client: Client): string[];
   /** Returns the model that the client's calls go through. It sees every try, those on a fallback model too. */

@@ -121,7 +121,7 @@ export class Worker {
     const inTime = await waitAtMost(registry.clock, this.#grace, finished);
     this.#shutdownGuard.freeze();
     if (!inTime) {
-      const left = { tools: this.#shutdownGuard.inFlight, sends: this.#outbox.tasks.size, chores: this.#tasks.size };
+      const left = { tools: this.#shutdownGuard.inFlight, sends: this.#outbox.tasks.size, tasks: this.#tasks.size };
       log.warn(left, 'unfinished work is parked for the next start');
     }
     this.#stopped = true;

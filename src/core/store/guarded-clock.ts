@@ -81,8 +81,8 @@ export class GuardedClock implements Clock {
     return this.#readings.setback;
   }
 
-  markRepaired(setback: ClockRollback): void {
-    if (this.#readings.setback !== setback) return;
+  markRepaired(rollback: ClockRollback): void {
+    if (this.#readings.setback !== rollback) return;
     this.#readings.setback = undefined;
     this.#savedAt = Number.NEGATIVE_INFINITY;
     this.save();
