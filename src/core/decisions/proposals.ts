@@ -10,9 +10,9 @@ import type { Reply } from '../commands/command.ts';
 import { approvalMessages } from '../messages/approvals.ts';
 import { addAudit } from '../store/audit.ts';
 import { proposals } from '../store/client-schema.ts';
+import type { Conversation } from '../store/conversations.ts';
 import { postCard, reviseCard } from '../store/outbox.ts';
 import { clearTimer, setTimer } from '../store/timers.ts';
-import type { ToolContext } from '../tools/tool.ts';
 import { DAY } from '../util/clock.ts';
 import { newId } from '../util/ids.ts';
 import { formatPerson, shortId } from './approval-card.ts';
@@ -90,9 +90,12 @@ export function propose(client: Client, proposed: Proposed, places: ChatTarget[]
   });
 }
 
-/** For tools: posts the proposal where approval cards go. Call it in the result's `commit`. */
+/** Posts the proposal where approval cards go. From a tool, call it in the result's `commit`. */
 export function proposeToApprovers(
-  { client, conversation }: Pick<ToolContext, 'client' | 'conversation'>,
+  {
+    client,
+    conversation,
+  }: { client: Client; conversation: Pick<Conversation, 'channel' | 'thread' | 'audience' | 'clientFacing'> },
   card: Pick<Proposal, 'kind' | 'payload' | 'title' | 'body'>,
 ): Proposal {
   const places = teamPlaces(client, conversation);

@@ -1,7 +1,6 @@
 import type { Scope } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { teamPlaces } from '../../core/clients/roles.ts';
-import { propose } from '../../core/decisions/proposals.ts';
+import { proposeToApprovers } from '../../core/decisions/proposals.ts';
 import type { Extension, ExtensionContext } from '../../core/extension.ts';
 import { enqueueMessage, placeOf } from '../../core/store/outbox.ts';
 import { setTimer } from '../../core/store/timers.ts';
@@ -45,8 +44,7 @@ export function extensionContext(extension: Extension, client: Client, from: Ori
     post: (text) => void client.commit(() => enqueueMessage(client, placeOf(origin), text)),
     postCard(card, { title, body, data }) {
       const payload: Stored = { origin, data };
-      const proposal = { kind: kindOf('cards', card), payload, audience, decider: 'approver', title, body } as const;
-      propose(client, proposal, teamPlaces(client, origin));
+      proposeToApprovers({ client, conversation: origin }, { kind: kindOf('cards', card), payload, title, body });
     },
     schedule(job, at, data) {
       const [kind, run] = [kindOf('jobs', job), newId()];

@@ -10,6 +10,7 @@ import type { PlatformDefinition } from '../../core/chat/platform-definition.ts'
 import { createSchema } from '../../core/config/schema.ts';
 import { describeProblem } from '../../core/config/settings.ts';
 import type { Feature, FeatureOptions } from '../../core/feature.ts';
+import type { FeatureHost } from '../../core/runtime/job.ts';
 import { notifyOperators } from '../../core/runtime/notify-operators.ts';
 import { firstTimeIn } from '../../core/store/state.ts';
 import { DAY, SECOND } from '../../core/util/clock.ts';
@@ -36,6 +37,14 @@ function makeSdkResolvable(): void {
   register(`data:text/javascript,${encodeURIComponent(hook)}`);
 }
 
+/** Logs it at every start, and tells the operators once a day. */
+function reportFailure({ app, log }: FeatureHost, what: 'skipped' | 'platformFailed', file: string, reason: string) {
+  log.error({ extension: file }, extensionMessages.en[what](file, reason));
+  const messages = extensionMessages[app.settings.install.language];
+  if (firstTimeIn(app.install, `extension-skipped:${file}`, DAY))
+    notifyOperators(app, `${messages[what](escapeMarkdown(file), escapeMarkdown(reason))}\n\n${messages.fix}`);
+}
+
 /** Stands in for an extension that did not load, and reports it. */
 const skipped = (file: string, reason: string): Feature => ({
   name: file,
@@ -45,12 +54,7 @@ const skipped = (file: string, reason: string): Feature => ({
     const { skipped, fix } = extensionMessages[language];
     return [{ level: 'problem', subject: 'extensions', detail: skipped(file, reason), fix }];
   },
-  start({ app, log }) {
-    log.error({ extension: file, reason }, 'an extension did not load, and is skipped');
-    const { skipped, fix } = extensionMessages[app.settings.install.language];
-    if (firstTimeIn(app.install, `extension-skipped:${file}`, DAY))
-      notifyOperators(app, `${skipped(escapeMarkdown(file), escapeMarkdown(reason))}\n\n${fix}`);
-  },
+  start: (host) => reportFailure(host, 'skipped', file, reason),
 });
 
 const reasonOf = (error: unknown): string => clip(oneLine(redact(messageOf(error))), 500);
@@ -87,11 +91,7 @@ function withGuardedPlatforms(file: string, feature: Feature, clock: FeatureOpti
     ...feature,
     platforms: feature.platforms?.map(guard),
     start(host) {
-      if (!failure) return;
-      host.log.error({ extension: file, reason: failure }, "an extension's platform did not start");
-      const { platformFailed, fix } = extensionMessages[host.app.settings.install.language];
-      if (firstTimeIn(host.app.install, `extension-skipped:${file}`, DAY))
-        notifyOperators(host.app, `${platformFailed(escapeMarkdown(file), escapeMarkdown(failure))}\n\n${fix}`);
+      if (failure) reportFailure(host, 'platformFailed', file, failure);
     },
   };
 }
