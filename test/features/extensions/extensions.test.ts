@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { isPlaceStillValid } from '../../../src/core/clients/roles.ts';
+import { getState } from '../../../src/core/store/state.ts';
 import { DAY, MINUTE } from '../../../src/core/util/clock.ts';
+import { steward } from '../../support/cli.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, GLOBEX, GUEST, LEAD, OPERATOR, resultsIn, SHARED, STAFF } from '../../support/world.ts';
 
@@ -178,4 +180,32 @@ test("a member's DM is still the client's while its platform's extension does no
   );
   assert.ok(isPlaceStillValid(world.client(), { channel: 'pager:p2', clientFacing: false }));
   assert.ok(!isPlaceStillValid(world.client(), { channel: 'pager:p9', clientFacing: false }));
+});
+
+test("an extension's platform carries a message to its client, and the answer back", async (t) => {
+  const create = `async (env, host) => ({
+    platform: 'pager', stop: async () => {}, health: () => ({ ok: true }), split: (text) => [text], editIntervalMs: () => 100,
+    start: () => host.accept({
+      kind: 'message', key: 'pager:1', messageId: '1', text: 'Anyone there?', at: host.clock.now(), addressee: 'bot',
+      direct: false, external: false, inThread: false,
+      place: { channel: 'pager:r1' }, sender: { id: 'pager:p2', name: 'P', outsider: false },
+    }),
+    send: async (place, { text }, key) => (host.state.set(place.channel, text), key),
+    edit: async (place, id, { text }) => host.state.set(place.channel, text),
+    remove: async () => {},
+  })`;
+  const acme = { channels: ['pager:r1'], members: ['pager:p2'] };
+  const world = await withExtensions(t, { 'pager.mjs': pagerWith(create) }, { acme, start: false });
+  world.script({ text: 'Hello, room.' });
+  await world.start();
+  await until('the answer', () => getState(world.client().install, 'pager:pager:r1') === 'Hello, room.');
+  assert.match(JSON.stringify(world.requests()[0].system), /Acme is calm and exact/);
+});
+
+test('doctor lists the extensions that loaded, and fails on one that did not', async (t) => {
+  const { run } = await steward(t, { 'steward.yaml': 'extensions: [notes.mjs, gone.mjs]\n', 'notes.mjs': NOTES });
+  const { status, stdout } = await run(['doctor', '--json']);
+  const [loaded, gone] = JSON.parse(stdout).filter(({ subject }) => subject === 'extensions');
+  assert.deepEqual([status, loaded.level, loaded.detail, gone.level], [1, 'ok', 'notes', 'problem']);
+  assert.match(gone.detail, /gone\.mjs did not load.*There is no file/);
 });
